@@ -1,0 +1,78 @@
+"""Precision, recall and F-beta for classifiers and entity extractors: the score, how sure it is, what to fix."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from hitmiss.core.errors import DataWarning, InputError
+from hitmiss.core.version import __version__
+
+if TYPE_CHECKING:
+    from hitmiss.analysis.intervals import Interval
+    from hitmiss.core.counts import Counts
+    from hitmiss.core.formulas import fbeta, harmonic_mean
+    from hitmiss.core.notices import Notice
+    from hitmiss.core.scores import Scores
+    from hitmiss.evaluation.comparison import Comparison, compare
+    from hitmiss.evaluation.entry_points import evaluate_labels, evaluate_sets, evaluate_spans, evaluate_tags
+    from hitmiss.evaluation.files import evaluate_files, tune_files
+    from hitmiss.evaluation.ranking import Ranking, rank
+    from hitmiss.evaluation.result import Evaluation
+    from hitmiss.evaluation.threshold import Threshold, tune_threshold
+    from hitmiss.integrations.frames import evaluate_frame
+    from hitmiss.report.page import write_report
+
+# Names load on first use, so that `hitmiss --help` does not wait for NumPy.
+_MODULES = {
+    "analysis.intervals": ("Interval",),
+    "core.counts": ("Counts",),
+    "core.formulas": ("fbeta", "harmonic_mean"),
+    "core.notices": ("Notice",),
+    "core.scores": ("Scores",),
+    "evaluation.comparison": ("Comparison", "compare"),
+    "evaluation.entry_points": ("evaluate_labels", "evaluate_sets", "evaluate_spans", "evaluate_tags"),
+    "evaluation.files": ("evaluate_files", "tune_files"),
+    "evaluation.ranking": ("Ranking", "rank"),
+    "evaluation.result": ("Evaluation",),
+    "evaluation.threshold": ("Threshold", "tune_threshold"),
+    "integrations.frames": ("evaluate_frame",),
+    "report.page": ("write_report",),
+}
+
+__all__ = [
+    "Comparison",
+    "Counts",
+    "DataWarning",
+    "Evaluation",
+    "InputError",
+    "Interval",
+    "Notice",
+    "Ranking",
+    "Scores",
+    "Threshold",
+    "__version__",
+    "compare",
+    "evaluate_files",
+    "evaluate_frame",
+    "evaluate_labels",
+    "evaluate_sets",
+    "evaluate_spans",
+    "evaluate_tags",
+    "fbeta",
+    "harmonic_mean",
+    "rank",
+    "tune_files",
+    "tune_threshold",
+    "write_report",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        for module, names in _MODULES.items():
+            if name in names:
+                globals()[name] = getattr(import_module(f"hitmiss.{module}"), name)
+                return globals()[name]
+        raise AttributeError(f"module 'hitmiss' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

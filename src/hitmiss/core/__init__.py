@@ -1,0 +1,1 @@
+"""Counts, formulas and notices: what every task shares."""

@@ -1,0 +1,141 @@
+"""Counts: true positives, false positives and false negatives per label."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from hitmiss.core.arrays import Array
+from hitmiss.core.errors import InputError
+from hitmiss.core.formulas import ratio
+from hitmiss.core.scores import Average, Scores
+from hitmiss.core.spelling import Label, fold_name, in_order, respellings
+from hitmiss.core.words import listed, quoted
+
+Spelling = Literal["labels", "names", "exact"]
+
+
+class UnknownLabelError(InputError, KeyError):
+    __str__ = InputError.__str__
+
+
+@dataclass(eq=False, repr=False)
+class Counts:
+    """Counts per label. They add up, so batches can be scored apart, and they pickle."""
+
+    labels: tuple[Label, ...]
+    tp: Array
+    fp: Array
+    fn: Array
+    tn: Array | None = None
+    rows: float = 0
+    """For single labels, how many rows there are: each is a true negative for a label that never occurs."""
+    correct: float = 0
+    """For single labels, how many rows are right, whether or not their label is reported."""
+    spelling: Spelling = "labels"
+    """The rule by which two labels are the same."""
+
+    @property
+    def micro(self) -> Average:
+        return self.average("micro")
+
+    @property
+    def macro(self) -> Average:
+        return self.average("macro")
+
+    @property
+    def weighted(self) -> Average:
+        return self.average("weighted")
+
+    def average(self, method: str) -> Average:
+        tn = None if self.tn is None else self.tn.sum()
+        accuracy = ratio(self.correct, self.rows) if self.rows else None
+        parts = self.tp, self.fp, self.fn
+        tp, fp, fn = (part.sum() for part in parts)
+        return Average(tp, fp, fn, tn, method=method, parts=parts, row_accuracy=accuracy)
+
+    def index(self, label: Label) -> int:
+        """Return where a label stands in the arrays."""
+        position = self._positions.get(self._key(label))
+        if position is None:
+            raise UnknownLabelError(
+                f"There is no label {quoted(label)}. The labels are: {listed(self.labels)}."
+            )
+        return position
+
+    def at(self, position: int) -> Scores:
+        tn = None if self.tn is None else self.tn.item(position)
+        return Scores(self.tp.item(position), self.fp.item(position), self.fn.item(position), tn)
+
+    def positions(self, labels: Sequence[Label]) -> Array:
+        """Return where each label of one of the summands stands in this sum."""
+        found = self._positions
+        same = respellings(self._gold_labels(), labels) if self.spelling == "labels" else {}
+        keys = map(self._key, labels)
+        return np.array([found[key if key in found else same[key]] for key in keys], np.intp)
+
+    def __getitem__(self, label: Label) -> Scores:
+        return self.at(self.index(label))
+
+    def __contains__(self, label: Label) -> bool:
+        return self._key(label) in self._positions
+
+    def __iter__(self) -> Iterator[Label]:
+        return iter(self.labels)
+
+    def __add__(self, other: "Counts") -> "Counts":
+        if not isinstance(other, Counts):
+            return NotImplemented
+        if self.spelling != other.spelling or (self.tn is None) != (other.tn is None):
+            raise InputError(
+                "These counts come from different tasks or settings, so their sum has no meaning."
+            )
+        labels, gold = self._united_labels(other)
+        tp, fp, fn, taken = sums = np.zeros((4, len(labels)))
+        rows = self.rows + other.rows
+        place = {self._key(label): position for position, label in enumerate(labels)}
+        for part in (self, other):
+            keys = [self._key(gold.get(label, label)) for label in part.labels]
+            not_negative = part.rows - (part.tp * 0 if part.tn is None else part.tn)
+            positions = np.array([place[key] for key in keys], np.intp)
+            np.add.at(sums.T, positions, np.column_stack([part.tp, part.fp, part.fn, not_negative]))
+        tn = None if self.tn is None else np.maximum(rows - taken, 0)
+        return Counts(labels, tp, fp, fn, tn, rows, self.correct + other.correct, self.spelling)
+
+    def __radd__(self, other: object) -> "Counts":
+        # sum() starts from 0.
+        return self if other == 0 else NotImplemented
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Counts) and self._by_key() == other._by_key()
+
+    def __repr__(self) -> str:
+        total = self.micro
+        return f"Counts(labels=[{listed(self.labels)}], tp={total.tp}, fp={total.fp}, fn={total.fn})"
+
+    def _key(self, label: Label) -> Label:
+        return fold_name(label) if self.spelling == "names" else label
+
+    @cached_property
+    def _positions(self) -> dict[Label, int]:
+        keys = map(fold_name, self.labels) if self.spelling == "names" else self.labels
+        return dict(zip(keys, range(len(self.labels)), strict=True))
+
+    def _by_key(self) -> dict[Label, Scores]:
+        return {key: self.at(position) for key, position in self._positions.items()}
+
+    def _gold_labels(self) -> set[Label]:
+        return {self.labels[position] for position in np.flatnonzero(self.tp + self.fn).tolist()}
+
+    def _united_labels(self, other: "Counts") -> tuple[tuple[Label, ...], dict[Label, Label]]:
+        """Return the labels of a sum, and the predicted spellings that only the other batch's gold resolves."""
+        gold = self._gold_labels() | other._gold_labels()
+        both = self.labels + other.labels
+        same = respellings(gold, both) if self.spelling == "labels" else {}
+        if self.labels == other.labels and not same:
+            return self.labels, same
+        # Gold's spellings come last, so that they win.
+        shown = {self._key(label): label for label in (*both, *in_order(gold)[::-1]) if label not in same}
+        return tuple(shown[key] for key in in_order(shown)), same

@@ -1,0 +1,90 @@
+"""Counts per document and label, kept sparse: the input of every interval, test and slice."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hitmiss.core.arrays import Array, expand, offsets, owners, ranked, representatives
+
+
+@dataclass(frozen=True)
+class DocumentCounts:
+    """Entries of (document, label, TP, FP, FN). Entries for the same document and label add up."""
+
+    document: Array
+    label: Array
+    counts: Array
+    """Shape (3, entries): TP, FP and FN."""
+    labels: int
+    repeats: Array
+    """How many identical documents each one stands for."""
+    weight: Array | None = None
+    """Each document's weight in the per-document average."""
+
+    @property
+    def documents(self) -> int:
+        return len(self.repeats)
+
+    def totals(self) -> Array:
+        """Return TP, FP and FN per label, with shape (3, labels)."""
+        return sum_by(self.label, self.counts * self.repeats[self.document], self.labels)
+
+    def pooled(self) -> "DocumentCounts":
+        """Return the counts as if there were one label, with one entry per document."""
+        every = np.arange(self.documents)
+        counts = sum_by(self.document, self.counts, self.documents)
+        return replace(self, document=every, label=np.zeros_like(every), counts=counts, labels=1)
+
+    def only(self, label: int) -> "DocumentCounts":
+        rows = np.flatnonzero(self.label == label)
+        return replace(
+            self, document=self.document[rows], label=rows * 0, counts=self.counts[:, rows], labels=1
+        )
+
+    def merged(self) -> "DocumentCounts":
+        """Return one entry per document and label, sorted by both."""
+        cells, cell = ranked(self.document * self.labels + self.label)
+        document, label = np.divmod(cells, max(self.labels, 1))
+        return replace(self, document=document, label=label, counts=sum_by(cell, self.counts, len(cells)))
+
+    def grouped(self, group: Array, groups: int) -> "DocumentCounts":
+        """Return the counts with each group of documents as one document."""
+        counts = self.counts * self.repeats[self.document]
+        return DocumentCounts(group[self.document], self.label, counts, self.labels, np.ones(groups, np.intp))
+
+    def take(self, documents: Array, repeats: Array) -> "DocumentCounts":
+        """Return these documents, renumbered. The entries must be sorted by document."""
+        sizes = np.bincount(self.document, minlength=self.documents)
+        rows = expand(offsets(sizes)[documents], sizes[documents])
+        weight = None if self.weight is None else self.weight[documents]
+        document = owners(sizes[documents])
+        return DocumentCounts(document, self.label[rows], self.counts[:, rows], self.labels, repeats, weight)
+
+    def fingerprints(self) -> Array:
+        """Return 64 bits per document, equal for equal counts. The entries must be merged."""
+        entry = scramble(self.label.astype(np.uint64) + np.uint64(1))
+        for part in self.counts:
+            entry = scramble(entry ^ part.view(np.uint64))
+        prints = np.zeros(self.documents, np.uint64)
+        np.add.at(prints, self.document, entry * self.counts.any(axis=0))
+        return prints
+
+    def collapsed(self) -> tuple["DocumentCounts", Array]:
+        """Return identical documents as one with `repeats`, and which of those each document became."""
+        merged = self.merged()
+        kinds, kind = ranked(merged.fingerprints())
+        repeats = np.bincount(kind, self.repeats, len(kinds)).astype(np.intp)
+        return merged.take(representatives(kind, len(kinds)), repeats), kind
+
+
+def sum_by(group: Array, counts: Array, groups: int) -> Array:
+    """Return each row of `counts` summed within groups."""
+    return np.array([np.bincount(group, part, groups) for part in counts], float)
+
+
+def scramble(bits: Array) -> Array:
+    """Return the SplitMix64 finaliser of each value, after which sums of values almost never collide."""
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    scrambled: Array = bits ^ (bits >> np.uint64(31))
+    return scrambled

@@ -1,0 +1,50 @@
+"""Write an output file whole or not at all."""
+
+import os
+import stat
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
+
+from hitmiss.core.errors import InputError
+from hitmiss.core.words import printable
+
+PathLike = str | os.PathLike[str]
+
+
+def check_not_an_input(path: PathLike, inputs: Iterable[PathLike]) -> None:
+    target = Path(path).resolve()
+    for source in map(Path, inputs):
+        if (
+            target.exists()
+            and source.exists()
+            and (target.samefile(source) or source.resolve() in target.parents)
+        ):
+            raise InputError(
+                f"{printable(path, 200)} is an input, and writing there would destroy it. Choose another name."
+            )
+
+
+def write_whole(path: PathLike, content: bytes, *, inputs: Iterable[PathLike] = ()) -> None:
+    """Write beside the target and then rename, so that a failure leaves any earlier file as it was."""
+    check_not_an_input(path, inputs)
+    target = Path(path)
+    try:
+        if target.exists() and not target.is_file():
+            # A device or pipe, such as /dev/stdout, must be written to and not replaced.
+            target.write_bytes(content)
+            return
+        target = target.resolve()
+        draft = target.with_name(f".hitmiss-{uuid.uuid4().hex}.part")
+        try:
+            with draft.open("xb") as stream:
+                if target.exists():
+                    draft.chmod(stat.S_IMODE(target.stat().st_mode))
+                stream.write(content)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {printable(path, 200)}: {error.strerror}. Choose another path."
+        ) from None

@@ -1,0 +1,61 @@
+"""Numbers, nouns and users' text, as they appear in a sentence."""
+
+import math
+import re
+from collections.abc import Iterable
+from itertools import islice
+
+# Control and bidirectional-override characters would let a label redraw a terminal.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def flat_text(value: object) -> str:
+    return " | ".join(map(str, value)) if isinstance(value, tuple) else str(value)
+
+
+def printable(value: object, width: int = 80) -> str:
+    """Return a value as one line of plain text, cut to `width` characters."""
+    text = flat_text(value)
+    text = text if len(text) <= width else text[: width - 1] + "…"
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def quoted(value: object) -> str:
+    """Return a value so that its type and outer spaces show: 1 differs from '1'."""
+    return f"'{printable(value)}'" if isinstance(value, str) else printable(repr(value))
+
+
+def listed(values: Iterable[object], limit: int = 12) -> str:
+    first = [quoted(value) for value in islice(values, limit + 1)]
+    return ", ".join(first[:limit]) + (", …" if len(first) > limit else "")
+
+
+def number(value: float) -> str:
+    if value == int(value):
+        return f"{int(value):,}"
+    return f"{value:,.1f}" if abs(value) >= 10 else f"{value:.3g}"
+
+
+def plural(noun: str) -> str:
+    if noun.endswith("y"):
+        return noun[:-1] + "ies"
+    return noun + ("es" if noun.endswith(("s", "ch")) else "s")
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{number(count)} {noun if count == 1 else plural(noun)}"
+
+
+def decimal(score: float, digits: int = 3) -> str:
+    return "n/a" if math.isnan(score) else f"{score:.{digits}f}"
+
+
+def points(difference: float) -> str:
+    """Return a difference of two scores in hundredths, with its sign."""
+    return "n/a" if math.isnan(difference) else f"{100 * difference:+.1f}"
+
+
+def metric_name(metric: str, beta: float = 1.0) -> str:
+    if metric == "fbeta":
+        return "F∞" if math.isinf(beta) else f"F{beta:g}"
+    return metric.capitalize()
