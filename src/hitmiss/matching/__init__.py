@@ -1,0 +1,1 @@
+"""Decide which predicted items match which gold items, for each task."""

@@ -1,0 +1,118 @@
+"""The ways in which sets are written: collections, documents with fields, and indicator matrices."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hitmiss.columns.coded import Coded, as_array, as_numbers, encode, is_missing, library
+from hitmiss.columns.ragged import Ragged, as_list, flatten
+from hitmiss.core.errors import InputError
+from hitmiss.core.spelling import Label
+from hitmiss.core.words import listed, quoted
+
+
+class Field(NamedTuple):
+    """An item of a document that is split into fields."""
+
+    field: Label
+    name: Label
+
+
+class Indicators(Ragged):
+    """Sets that came as a 0/1 matrix, whose columns are all the items that could occur."""
+
+
+def flatten_sets(documents: Any, name: str) -> Ragged:
+    if isinstance(documents, Indicators):
+        return documents
+    if is_matrix(documents):
+        return _from_matrix(documents, name)
+    return coded_items(flatten(documents, name, _unpack_fields), name)
+
+
+def coded_items(items: Ragged, name: str) -> Ragged:
+    if library(items.flat) == "polars" and hasattr(items.flat.dtype, "fields"):
+        return replace(items, flat=encode(items.flat.struct.unnest().rows(), name))
+    try:
+        return items.coded(name)
+    except InputError:
+        return replace(items, flat=[_hashable(item, name) for item in as_list(items.flat)]).coded(name)
+
+
+def _unpack_fields(document: Any) -> Any:
+    if not isinstance(document, Mapping):
+        return document
+    items = []
+    for field, names in document.items():
+        several = isinstance(names, Iterable) and not isinstance(names, str | bytes | Mapping)
+        names = as_list(names) if several else [] if is_missing(names) else [names]
+        items += [Field(field, _hashable(name, f"The field {quoted(field)}")) for name in names]
+    return items
+
+
+def _hashable(item: Any, name: str) -> Any:
+    if isinstance(item, Mapping | set):
+        raise InputError(f"{name} holds {quoted(item)}. An item must be a name, a number or a tuple.")
+    item = item.tolist() if hasattr(item, "tolist") else item
+    if isinstance(item, list | tuple) and not isinstance(item, Field):
+        return tuple(_hashable(part, name) for part in item)
+    return item
+
+
+def is_matrix(values: Any) -> bool:
+    if len(getattr(values, "shape", ())) != 2:
+        return False
+    return getattr(getattr(values, "dtype", None), "kind", "f") not in "USOT"
+
+
+def column_names(matrix: Any) -> Any:
+    return as_list(matrix.columns) if hasattr(matrix, "columns") else range(matrix.shape[1])
+
+
+def _from_matrix(matrix: Any, name: str) -> Indicators:
+    if hasattr(matrix, "tocsr"):
+        sparse = matrix.tocsr(copy=True)
+        sparse.sum_duplicates()
+        sparse.eliminate_zeros()
+        values, columns, lengths = sparse.data, sparse.indices, np.diff(sparse.indptr)
+    else:
+        dense = as_array(matrix)
+        dense = dense if dense.dtype.kind in "biuf" else as_numbers(dense, f"The matrix in {name}")
+        cells = np.flatnonzero(dense != 0)
+        rows, columns = np.divmod(cells, max(dense.shape[1], 1))
+        values, lengths = dense[rows, columns], np.bincount(rows, minlength=len(dense))
+    if (odd := values != 1).any():
+        raise InputError(
+            f"{name} is a matrix that holds {values[odd.argmax()]:g}, but an indicator matrix holds only 0 and 1. "
+            "Apply a threshold to probabilities (scores >= 0.5); if each row lists its items, pass lists."
+        )
+    return Indicators(Coded(columns, column_names(matrix)), lengths.astype(np.intp))
+
+
+def check_same_columns(gold: Any, pred: Any) -> None:
+    if set(gold) != set(pred) or len(set(gold)) != len(gold) or len(gold) != len(pred):
+        raise InputError(
+            f"The matrices need the same distinct columns, but gold has {len(gold)} ({listed(gold, 5)}) "
+            f"and pred has {len(pred)} ({listed(pred, 5)}). Give both the same columns."
+        )
+
+
+def as_indicators(gold: Ragged, pred: Ragged) -> tuple[Ragged, Ragged] | None:
+    """Return nested lists of 0 and 1 as the matrix that they are, or None if they are sets."""
+    width = int(gold.lengths[0])
+    for side in (gold, pred):
+        if width < 2 or len(side.flat.values) > 2 or not set(side.flat.values) <= {0, 1}:
+            return None
+        if (side.lengths != width).any():
+            return None
+    left, right = (side.flat.lookup(side.flat.values).reshape(-1, width) for side in (gold, pred))
+    if width == 2 and (left.sum(axis=1) == 1).all() and (right.sum(axis=1) == 1).all():
+        if np.array_equal(left, right):
+            return None
+        raise InputError(
+            "Each document holds a 0 and a 1, which may be two items or a row of an indicator matrix. "
+            "Pass NumPy arrays for a matrix, or Python sets for items."
+        )
+    return _from_matrix(left, "gold"), _from_matrix(right, "pred")
