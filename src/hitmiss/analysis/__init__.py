@@ -1,0 +1,1 @@
+"""Intervals, tests, thresholds, mistakes and slices, all from pairs and counts."""

@@ -1,0 +1,100 @@
+"""Name each mistake, and work out what fixing each kind would gain."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hitmiss.core.arrays import NONE, Array, ranked
+from hitmiss.core.documents import sum_by
+from hitmiss.core.formulas import ratio
+from hitmiss.core.measure import Measure
+from hitmiss.core.pairs import Pairs
+from hitmiss.matching.base import Matching
+
+KINDS = ("hit", "missed", "spurious", "wrong_label", "wrong_boundary", "wrong_label_and_boundary")
+HIT, MISSED, SPURIOUS, WRONG_LABEL, WRONG_BOUNDARY, WRONG_BOTH = range(len(KINDS))
+
+
+def kinds(pairs: Pairs, positive: int | None) -> Array:
+    """Return each row's index into KINDS. Under a positive class, its mistakes are misses and junk."""
+    kind = np.full(len(pairs.gold), WRONG_LABEL, np.uint8)
+    if pairs.shifted is not None:
+        kind[pairs.shifted] = WRONG_BOTH
+        kind[pairs.gold == pairs.pred] = WRONG_BOUNDARY
+    if positive is not None:
+        kind[pairs.gold == positive] = MISSED
+        kind[pairs.pred == positive] = SPURIOUS
+    kind[pairs.pred == NONE] = MISSED
+    kind[pairs.gold == NONE] = SPURIOUS
+    kind[pairs.credit == 1] = HIT
+    return kind
+
+
+def reported(pairs: Pairs, labels: int, mistakes_only: bool = False) -> Pairs:
+    """Return the rows in which either side has one of the first `labels` labels."""
+    if mistakes_only:
+        pairs = pairs.take(np.flatnonzero(pairs.credit < 1))
+    keep = ((pairs.gold != NONE) & (pairs.gold < labels)) | ((pairs.pred != NONE) & (pairs.pred < labels))
+    return pairs if keep.all() else pairs.take(np.flatnonzero(keep))
+
+
+def confusion(matching: Matching) -> tuple[Array, Array, Array]:
+    """Return gold codes, predicted codes and counts. Only hits lie on the diagonal."""
+    pairs = reported(matching.diagnosed_in_brief(), matching.reported)
+    earned, lost = pairs.earned_and_lost()
+    # A span with the right label and the wrong edges is both missed and junk.
+    apart = (pairs.gold == pairs.pred) & (lost > 0)
+    gold = np.concatenate([pairs.gold, pairs.gold, np.full(np.count_nonzero(apart), NONE)])
+    pred = np.concatenate([pairs.gold, np.where(apart, NONE, pairs.pred), pairs.pred[apart]])
+    amount = np.concatenate([earned, lost, lost[apart]])
+    width, held = len(matching.labels) + 1, amount > 0
+    cells, cell = ranked(gold[held] % width * width + pred[held] % width)
+    rows, columns = (np.where(side == width - 1, NONE, side) for side in np.divmod(cells, width))
+    return rows, columns, np.bincount(cell, amount[held], len(cells))
+
+
+@dataclass
+class Gains:
+    """One entry per kind of mistake and label, largest gain first."""
+
+    kind: Array
+    label: Array
+    count: Array
+    score: Array
+    """The score if these mistakes alone were fixed."""
+
+
+def gains(matching: Matching, measure: Measure) -> Gains:
+    """A fix removes a spurious item, and turns any other mistake into a hit on its gold item."""
+    pairs = reported(matching.diagnosed_in_brief(), matching.reported, mistakes_only=True)
+    kind = kinds(pairs, matching.positive).astype(np.intp)
+    width = len(matching.labels)
+    fixes, fix = ranked(kind * width + np.where(kind == SPURIOUS, pairs.pred, pairs.gold))
+    mistakes = replace(pairs, document=fix).by_document(matching.reported, np.ones(len(fixes), np.intp))
+    change = measure.narrow(mistakes).merged()
+    _, junk, missed = change.counts
+
+    counts = matching.counts
+    now = np.array([counts.tp, counts.fp, counts.fn])
+    if measure.label is not None or measure.average == "micro":
+        now = (now if measure.label is None else now[:, [measure.label]]).sum(axis=1, keepdims=True)
+    before = now[:, change.label]
+    after = np.round(before + np.array([missed, -junk, -missed]), 9)
+    shifts = sum_by(change.document, np.subtract(measure.terms(after), measure.terms(before)), len(fixes))
+    numerator, denominator = np.sum(measure.terms(now), axis=1, keepdims=True) + shifts
+    scores = ratio(numerator, np.round(denominator, 9))
+    count = np.bincount(fix, pairs.weight, len(fixes))
+    order = np.lexsort((-count, -np.nan_to_num(scores)))
+    return Gains(fixes[order] // width, fixes[order] % width, count[order], scores[order])
+
+
+def put_right(matching: Matching, other: Matching) -> Pairs:
+    """Return the mistakes of one system that another, on the same gold, does not make."""
+    mine, theirs = (
+        reported(side.diagnosed(), side.reported, mistakes_only=True) for side in (matching, other)
+    )
+    (my_gold, my_pred), (their_gold, their_pred) = matching.identities(mine), other.identities(theirs)
+    found = ~np.isin(my_gold, their_gold[theirs.gold != NONE])
+    dropped = ~np.isin(my_pred, their_pred[theirs.pred != NONE])
+    counts_as_miss = (mine.gold != NONE) & (mine.gold < matching.reported)
+    return mine.take(np.flatnonzero(np.where(counts_as_miss, found, dropped)))

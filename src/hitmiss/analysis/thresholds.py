@@ -1,0 +1,109 @@
+"""The exact sweep over scores, and its five-fold check."""
+
+import math
+from dataclasses import dataclass
+from decimal import ROUND_FLOOR, Context
+from typing import Any
+
+import numpy as np
+
+from hitmiss.core.arrays import Array, run_starts
+from hitmiss.core.formulas import score
+
+FOLDS = 5
+_TOLERANCE = 1e-12
+
+
+@dataclass(frozen=True)
+class Goal:
+    """The metric to maximise, and the least that the other one may be."""
+
+    metric: str = "fbeta"
+    beta: float = 1.0
+    floor_metric: str | None = None
+    floor: float = 0.0
+
+
+@dataclass
+class Candidates:
+    """The sorted scores of the answers that would be right, and of those that would be junk."""
+
+    hits: Array
+    junk: Array
+    unreachable: int = 0
+    """Gold items that no threshold finds."""
+    units: tuple[Array, Array, Array] | None = None
+    """The document of each hit, junk answer and unreachable item, where folds must keep documents whole."""
+
+    @classmethod
+    def of(cls, scores: Array, right: Array, unit: Array | None = None) -> "Candidates":
+        """Return candidates from one score per item, which is NaN for an item that was never proposed."""
+        wrong, unreachable = ~right, np.zeros(0, np.intp)
+        if len(scores) and np.isnan(scores.max()):
+            proposed = ~np.isnan(scores)
+            unreachable, right, wrong = np.flatnonzero(right & ~proposed), right & proposed, wrong & proposed
+        hits, junk = scores[right], scores[wrong]
+        if unit is None:
+            hits.sort()
+            junk.sort()
+            return cls(hits, junk, len(unreachable))
+        hit_order, junk_order = hits.argsort(), junk.argsort()
+        units = unit[right][hit_order], unit[wrong][junk_order], unit[unreachable]
+        return cls(hits[hit_order], junk[junk_order], len(unreachable), units)
+
+    def counts_at(self, thresholds: Any) -> Array:
+        """Return TP, FP and FN when a score at or above the threshold is positive."""
+        missed = self.hits.searchsorted(thresholds)
+        junk = len(self.junk) - self.junk.searchsorted(thresholds)
+        return np.array([len(self.hits) - missed, junk, missed + self.unreachable])
+
+    def distinct_scores(self) -> Array:
+        return np.unique(np.concatenate([self.hits, self.junk]))
+
+    def best(self, goal: Goal) -> float:
+        """Return the best threshold, or infinity if none meets the goal."""
+        # Lowering a threshold to a junk score gains nothing, so only the scores of hits can be best.
+        thresholds = self.hits[run_starts(self.hits)]
+        tp, fp, fn = self.counts_at(thresholds)
+        values = score(tp, fp, fn, goal.metric, goal.beta)
+        if goal.floor_metric:
+            values[score(tp, fp, fn, goal.floor_metric) < goal.floor - _TOLERANCE] = -1
+        if not len(values) or values.max() < 0:
+            return math.inf
+        ties = np.flatnonzero(values >= values.max() - _TOLERANCE)
+        # At equal precision more hits are free; otherwise fewer answers are safer.
+        return float(thresholds[ties[0 if goal.metric == "precision" else -1]])
+
+    def shortest(self, threshold: float) -> str:
+        """Return the shortest number, of three digits or more, that splits these scores as the threshold does."""
+        for digits in range(3, 17) if math.isfinite(threshold) else ():
+            text = f"{Context(digits, ROUND_FLOOR).create_decimal(repr(threshold)):g}"
+            if np.array_equal(self.counts_at(np.float64(text)), self.counts_at(np.float64(threshold))):
+                return text
+        return repr(threshold)
+
+    def held_out(self, goal: Goal, rng: np.random.Generator, unit_fold: Array) -> Array:
+        """Return TP, FP and FN, with each fold judged at the threshold that the other folds chose."""
+        if self.units is None:
+            hit_fold, junk_fold, unreachable_fold = (
+                deal(size, rng) for size in (len(self.hits), len(self.junk), self.unreachable)
+            )
+        else:
+            hit_fold, junk_fold, unreachable_fold = (unit_fold[unit] for unit in self.units)
+        counts = np.zeros(3, np.int64)
+        for fold in range(FOLDS):
+            hits, junk, unreachable = (
+                hit_fold == fold,
+                junk_fold == fold,
+                int((unreachable_fold == fold).sum()),
+            )
+            threshold = Candidates(self.hits[~hits], self.junk[~junk], self.unreachable - unreachable).best(
+                goal
+            )
+            counts += Candidates(self.hits[hits], self.junk[junk], unreachable).counts_at(threshold)
+        return counts
+
+
+def deal(size: int, rng: np.random.Generator) -> Array:
+    """Return a random fold for each of `size` things, with folds of equal size."""
+    return rng.permutation(np.resize(np.arange(FOLDS, dtype=np.uint8), size))

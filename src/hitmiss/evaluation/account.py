@@ -1,0 +1,79 @@
+"""Choose the sentences that apply to one result."""
+
+import numpy as np
+
+from hitmiss.analysis import mistakes
+from hitmiss.analysis.intervals import FEW_UNITS, Interval
+from hitmiss.core import sentences
+from hitmiss.core.errors import InputError
+from hitmiss.core.measure import Measure
+from hitmiss.core.scores import Scores
+from hitmiss.core.words import counted, decimal, metric_name, quoted
+from hitmiss.display import explanations
+from hitmiss.matching.base import Matching
+
+
+def scope(matching: Matching, measure: Measure) -> str:
+    """Return which label or average a score is, and over how much data."""
+    size = counted(matching.documents, matching.noun)
+    if matching.groups is not None:
+        size += f" in {counted(matching.units, matching.unit_noun)}"
+    if measure.label is None:
+        return f"{'per-document' if measure.average == 'samples' else measure.average} average over {size}"
+    kind = "positive class" if measure.label == matching.positive else "label"
+    return f"{kind} {quoted(matching.labels[measure.label])} over {size}"
+
+
+def summary(matching: Matching, scores: Scores, measure: Measure, interval: Interval | None) -> list[str]:
+    """Return the headline, the counts in words, and the traps that apply."""
+    counts, beta = matching.counts, measure.beta
+    tp, fp, fn = scores.tp, scores.fp, scores.fn
+    figure = (
+        f"{metric_name('fbeta', beta)} {decimal(scores.fbeta(beta))}{explanations.interval_words(interval)}"
+    )
+    lines = [f"{figure}, {scope(matching, measure)}"]
+    if matching.average == "macro":
+        lines += explanations.rows_right(counts) + explanations.commonest_label_trap(counts)
+    else:
+        lines += sentences.found_missed_junk(tp, fp, fn, matching.item, beta)
+    if matching.average == "binary":
+        lines += sentences.true_negative_traps(tp, fp, fn, scores.tn or 0, beta)
+    elif matching.task == "sets":
+        lines += explanations.dictionary_trap(scores)
+    if matching.average != "binary" and not _names_are_labels(matching):
+        lines += explanations.averages_apart(counts, beta)
+    lines += sentences.undefined_values(tp, fp, fn) or explanations.undefined_labels(counts)
+    if interval is not None and matching.units < FEW_UNITS and tp + fp + fn:
+        lines.append(explanations.too_few_units(matching.units, matching.unit_noun))
+    elif matching.settings.get("weights") is None:
+        lines += sentences.few_examples(tp + fn, "row" if matching.average == "macro" else matching.item)
+    return lines + sentences.meaning_of_beta(beta)
+
+
+def advice(matching: Matching, scores: Scores, measure: Measure) -> list[str]:
+    """Return which mistakes dominate, and what to fix first."""
+    lines = (
+        []
+        if matching.average == "binary" or _names_are_labels(matching)
+        else explanations.thin_labels(matching.counts)
+    )
+    try:
+        gains = mistakes.gains(matching, measure)
+    except InputError as refusal:
+        return [*lines, f"The mistakes cannot be named. {refusal}"]
+    by_kind = np.bincount(gains.kind, gains.count)
+    lines += explanations.commonest_kind(
+        {mistakes.KINDS[kind]: by_kind[kind] for kind in np.flatnonzero(by_kind)}
+    )
+    now = scores.fbeta(measure.beta)
+    first = zip(gains.kind[:3], gains.label, gains.count, gains.score, strict=False)
+    fixes = [
+        (mistakes.KINDS[kind], matching.labels[label], count, score - now)
+        for kind, label, count, score in first
+    ]
+    return lines + explanations.first_fixes(fixes)
+
+
+def _names_are_labels(matching: Matching) -> bool:
+    """Whether the labels are an open list of names, of which most are rare by nature."""
+    return matching.task == "sets" and matching.counts.tn is None and len(matching.counts.labels) > 25
