@@ -1,0 +1,88 @@
+"""Mistakes in their text, cut into pieces to highlight."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from hitmiss.analysis import mistakes
+from hitmiss.columns.ragged import as_list
+from hitmiss.core.arrays import NONE
+from hitmiss.core.words import flat_text, printable
+from hitmiss.matching.base import CONTEXT, Matching
+
+_LONGEST_PIECE = 4 * CONTEXT
+_SPACES = str.maketrans("\t\n\r\f\v", "     ")
+
+
+class Piece(NamedTuple):
+    text: str
+    sides: str
+    """Whose item covers the text: "gold", "pred", "gold pred" or ""."""
+
+
+class Side(NamedTuple):
+    label: str | None
+    """None where there is no item, or where the item's text is its label."""
+    text: str | None
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    document: str
+    kind: str
+    gold: Side
+    pred: Side
+    pieces: list[Piece]
+
+
+def excerpts(matching: Matching, limit: int) -> tuple[list[Excerpt], int]:
+    """Return up to `limit` mistakes, drawn at random but in reading order, and how many there are in all."""
+    pairs = mistakes.reported(matching.diagnosed(), matching.reported, mistakes_only=True)
+    total = len(pairs.gold)
+    if total > limit:
+        pairs = pairs.take(np.sort(np.random.default_rng(0).choice(total, limit, replace=False)))
+    quotes = matching.quotes(pairs)
+    marks = np.full((4, len(pairs.gold)), NONE) if quotes.marks is None else quotes.marks
+    documents, kinds = as_list(matching.aligned.ids(pairs.document)), mistakes.kinds(pairs, matching.positive)
+    return [
+        Excerpt(
+            printable(document, 40),
+            mistakes.KINDS[kinds[row]],
+            _side(matching, pairs.gold[row], quotes.gold[row]),
+            _side(matching, pairs.pred[row], quotes.pred[row]),
+            _pieces(quotes.context[row] or "", *marks[:, row].tolist()),
+        )
+        for row, document in enumerate(documents)
+    ], total
+
+
+def _side(matching: Matching, code: int, text: str | None) -> Side:
+    label = None if code == NONE else flat_text(matching.labels[code])
+    repeats_text = text is not None and label is not None and label.casefold() == text.casefold()
+    return Side(
+        None if label is None or (repeats_text and matching.task == "sets") else printable(label, 48),
+        text and printable(text.translate(_SPACES)),
+    )
+
+
+def _pieces(context: str, gold_start: int, gold_end: int, pred_start: int, pred_end: int) -> list[Piece]:
+    spans = {"gold": range(gold_start, gold_end), "pred": range(pred_start, pred_end)}
+    marks = [cut for cut in (gold_start, gold_end, pred_start, pred_end) if 0 < cut < len(context)]
+    pieces = [
+        Piece(_shortened(context[start:end]), " ".join(side for side in spans if start in spans[side]))
+        for start, end in pairwise(sorted({0, *marks, len(context)}))
+    ]
+    # A margin of full width was most likely cut from a longer text, and in the middle of a word.
+    if marks and not pieces[0].sides and min(marks) >= CONTEXT:
+        pieces[0] = Piece("… " + pieces[0].text.split(" ", 1)[-1], "")
+    if marks and not pieces[-1].sides and len(context) - max(marks) >= CONTEXT:
+        pieces[-1] = Piece(pieces[-1].text.rsplit(" ", 1)[0] + " …", "")
+    return pieces
+
+
+def _shortened(text: str) -> str:
+    if len(text) > _LONGEST_PIECE:
+        text = f"{text[:CONTEXT]} … {text[-CONTEXT:]}"
+    return printable(text.translate(_SPACES), _LONGEST_PIECE)

@@ -1,0 +1,75 @@
+"""The systems that a report is about, in one form whatever was passed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from hitmiss.core.errors import InputError
+from hitmiss.core.formulas import costs
+from hitmiss.core.measure import Measure
+from hitmiss.core.words import metric_name
+from hitmiss.evaluation.comparison import Comparison
+from hitmiss.evaluation.ranking import Ranking, Standing, rank
+from hitmiss.evaluation.result import Evaluation
+
+Results = Evaluation | Mapping[str, Evaluation] | Comparison | Ranking
+
+
+@dataclass(frozen=True)
+class Lineup:
+    systems: list[Standing]
+    """Two systems stand as baseline and candidate; more stand best first."""
+    measure: Measure
+    """What the verdict and the intervals are about, in the first system's label codes."""
+    level: float = 0.95
+    judged: Comparison | Ranking | None = None
+
+    @property
+    def metric(self) -> str:
+        return metric_name(self.measure.metric, self.measure.beta)
+
+    @property
+    def featured(self) -> int:
+        """Which system's details show first: the candidate, or else the best."""
+        return int(isinstance(self.judged, Comparison))
+
+
+def line_up(results: Results, beta: float) -> Lineup:
+    costs("fbeta", beta)
+    if isinstance(results, Evaluation):
+        return _alone("", results, beta)
+    if isinstance(results, Mapping) and len(results) == 1:
+        ((name, result),) = results.items()
+        if isinstance(result, Evaluation):
+            return _alone(str(name), result, beta)
+    elif isinstance(results, Mapping) and results:
+        results = rank(results, beta=beta)
+    if not isinstance(results, Comparison | Ranking):
+        raise InputError(
+            f"Cannot report on this {type(results).__name__}. Pass the result of an evaluate_* function, "
+            "several of them by name, such as {'v1': first, 'v2': second}, or the result of compare or rank."
+        )
+    lineup = _several(results)
+    if beta not in (1, lineup.measure.beta):
+        raise InputError(
+            f"beta is {beta:g}, but these systems were compared by {lineup.metric}. "
+            "Give beta to compare or rank, and leave it out here."
+        )
+    return lineup
+
+
+def _alone(name: str, result: Evaluation, beta: float) -> Lineup:
+    measure = result.measure(beta=beta)
+    return Lineup([Standing(name, result, result.score, result.fbeta(beta), result.bounds(measure))], measure)
+
+
+def _several(judged: Comparison | Ranking) -> Lineup:
+    if isinstance(judged, Comparison):
+        sides = judged.baseline, judged.candidate
+        intervals = (side.bounds(its, judged.level) for side, its in zip(sides, judged.measures, strict=True))
+        systems = list(map(Standing, judged.names, sides, judged.scores, judged.values, intervals))
+        return Lineup(systems, judged.measures[0], judged.level, judged)
+    if len(judged.comparisons) > 1:
+        return Lineup(judged.standings, judged.measure, judged.level, judged)
+    pair = judged.comparisons[0]
+    systems = sorted(judged.standings, key=lambda system: pair.names.index(system.name))
+    return Lineup(systems, pair.measures[0], pair.level, pair)
