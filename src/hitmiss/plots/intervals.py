@@ -1,0 +1,88 @@
+"""Scores with their intervals, a row each: for labels, and for systems."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from hitmiss.analysis.intervals import FEW_UNITS, Interval
+from hitmiss.core.words import decimal, metric_name, number, printable
+from hitmiss.display import explanations
+from hitmiss.evaluation import account
+from hitmiss.evaluation.comparison import Comparison
+from hitmiss.evaluation.ranking import Ranking
+from hitmiss.evaluation.result import Evaluation
+from hitmiss.plots import canvas
+from hitmiss.plots.canvas import BLUE, INK, LINE, LITERAL
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class _Row(NamedTuple):
+    name: str
+    value: float
+    interval: Interval
+
+
+def labels(result: Evaluation, *, beta: float = 1.0, limit: int = 100, ax: "Axes | None" = None) -> "Axes":
+    """Draw each label's F-beta and its 95% interval, best first. Past `limit`, those with most mistakes."""
+    canvas.check_type(result, Evaluation, "an evaluate_* function")
+    codes, note = canvas.worst_labels(result.counts, limit)
+    rows = []
+    for code in codes.tolist():
+        label, scores = result.labels[code], result.counts.at(code)
+        interval = result.bounds(result.measure(label=label, beta=beta))
+        rows.append(_Row(f"{printable(label, 40)} ({number(scores.support)})", scores.fbeta(beta), interval))
+    rows.sort(key=lambda row: -np.nan_to_num(row.value, nan=-1))
+    name, matching = metric_name("fbeta", beta), result.matching
+    ax = _draw(rows, name, ax, pitch=0.3 if len(rows) < 30 else 0.2)
+    if matching.units < FEW_UNITS:
+        note += f" {explanations.too_few_units(matching.units, matching.unit_noun)}"
+    canvas.heading(ax, f"{name} by label", f"Bars are 95% intervals; gold counts are in brackets.{note}", 48)
+    return ax
+
+
+def compare(judged: Comparison | Ranking, *, ax: "Axes | None" = None) -> "Axes":
+    """Draw each system's score and interval, under the verdict."""
+    canvas.check_type(judged, Comparison | Ranking, "compare or rank")
+    if isinstance(judged, Ranking):
+        measure, first = judged.measure, judged.standings[0].result
+        rows = [_Row(printable(each.name, 40), each.value, each.interval) for each in judged.standings]
+    else:
+        measure, first = judged.measures[0], judged.baseline
+        sides = zip(judged.names, judged.values, (first, judged.candidate), judged.measures, strict=True)
+        rows = [
+            _Row(printable(name, 40), value, side.bounds(its, judged.level))
+            for name, value, side, its in sides
+        ]
+    ax = _draw(rows, metric_name(measure.metric, measure.beta), ax, pitch=0.45)
+    # Rivals are often a point or two apart, which a scale from 0 to 1 would hide.
+    ends = [end for row in rows for end in row.interval if end >= 0] or [0, 1]
+    ax.set_xlim(max(min(ends) - 0.02, 0), min(max(ends) + 0.02, 1))
+    # Two intervals can overlap although the paired test is sure, so its result is spelled out.
+    _, change, chance, *_ = judged.explain().split("\n")
+    facts = (
+        f"{change} {chance}" if len(rows) == 2 else f"Scored as: {account.scope(first.matching, measure)}."
+    )
+    claim, _, _ = judged.verdict.rpartition(": it ")
+    canvas.heading(ax, claim or judged.verdict, f"{facts} Bars are {judged.level * 100:g}% intervals.", 52)
+    return ax
+
+
+def _draw(rows: Sequence[_Row], metric: str, ax: "Axes | None", pitch: float) -> "Axes":
+    names, values, intervals = zip(*rows, strict=True)
+    ax = canvas.axes(ax, 6 + 0.07 * max(map(len, names)), 1.7 + pitch * len(rows))
+    places = np.arange(len(rows))
+    ax.hlines(places, *np.transpose(intervals), color="#9cc3e2", lw=6, clip_on=False)
+    ax.plot(values, places, "o", color=BLUE, mec="white", ms=8, clip_on=False, zorder=3)
+    for place, value in enumerate(values):
+        ax.text(
+            1.03, place, decimal(value), va="center", size=9, color=INK, transform=ax.get_yaxis_transform()
+        )
+    ax.set_yticks(places, names, color=INK, **LITERAL)
+    ax.set(xlim=(0, 1), ylim=(len(rows) - 0.4, -0.6))
+    ax.set_xlabel(metric, color=INK)
+    ax.tick_params(axis="y", pad=8)
+    ax.grid(color=LINE, lw=0.6)
+    return ax
