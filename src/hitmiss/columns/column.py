@@ -21,6 +21,8 @@ class Column:
     line_per_item: bool = False
     repeats: Array | None = None
     """How many rows each value stands for, where an engine has already counted them."""
+    files: Array | None = None
+    """The name of each document's file, where a side is a folder."""
 
     @classmethod
     def of(cls, values: Any, name: str) -> "Column":
@@ -32,7 +34,7 @@ class Column:
 
     def without_values(self) -> "Column":
         """Return the provenance alone, so that a result does not keep the user's data alive."""
-        return Column(None, self.name, self.ids, self.lines, self.line_noun, self.line_per_item, self.repeats)
+        return self if self.values is None else Column(**{**vars(self), "values": None})
 
     def where(self, row: int, item: int | None = None) -> str:
         """Return a place that the user can look up."""
@@ -40,6 +42,6 @@ class Column:
             return self.name
         if self.lines is not None:
             line = self.lines[row] + (item if item and self.line_per_item else 0)
-            return f"{self.name}, {self.line_noun} {line}"
+            return f"{self.name if self.files is None else self.files[row]}, {self.line_noun} {line}"
         key = row if self.ids is None else quoted(self.ids[int(row)])
         return f"{self.name}[{key}]" + ("" if item is None else f"[{item}]")

@@ -61,3 +61,9 @@ def warn(message: str) -> None:
     while frame and frame.f_globals.get("__name__", "").startswith(("hitmiss.", "functools")):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, DataWarning, stacklevel=level)
+
+
+def warn_of_losses(notices: Iterable[Notice]) -> None:
+    for notice in notices:
+        if notice.lost:
+            warn(notice.message)

@@ -1,10 +1,13 @@
 """When two labels or names are the same, and in which order labels are listed."""
 
+import re
 from collections.abc import Collection, Hashable, Iterable
 from typing import Any
 from unicodedata import normalize
 
 Label = Hashable
+_WHOLE_NUMBER = re.compile(r"([+-]?(?:0|[1-9][0-9]{0,17}))(?:[.,]0{1,2}|\.0+)?")
+_TRUTH = {"true": True, "false": False}
 
 
 def fold(label: Label) -> Label:
@@ -18,6 +21,13 @@ def fold_name(name: Label) -> Label:
         name = " ".join(name.split())
         return name.lower() if name.isascii() else fold(name)
     return tuple(map(fold_name, name)) if isinstance(name, tuple) else name
+
+
+def typed(text: str) -> Label:
+    """Return the whole number or truth value that a text spells, and otherwise the text: 007 stays 007."""
+    if whole := _WHOLE_NUMBER.fullmatch(text):
+        return int(whole[1])
+    return _TRUTH.get(text.lower(), text) if len(text) <= 5 else text
 
 
 def spellings(labels: Iterable[Label]) -> dict[Label, list[Label]]:

@@ -11,7 +11,7 @@ from hitmiss.core.counts import Counts
 from hitmiss.core.errors import InputError, check_choice
 from hitmiss.core.formulas import costs, score
 from hitmiss.core.measure import AVERAGES, Measure
-from hitmiss.core.notices import Notice, warn
+from hitmiss.core.notices import Notice, warn, warn_of_losses
 from hitmiss.core.scores import Average, Scores, defined
 from hitmiss.core.signature import signature
 from hitmiss.core.spelling import Label
@@ -41,9 +41,9 @@ class Evaluation:
         self.average: str = matching.average
         self.reading: dict[str, Any] = {}
         """How files were read, where that can change the score."""
-        for notice in self.notices:
-            if notice.lost:
-                warn(notice.message)
+        self.origin = ""
+        """Which formats, columns and task were chosen, where files were read."""
+        warn_of_losses(self.notices)
 
     @property
     def documents(self) -> int:
@@ -302,6 +302,8 @@ class Evaluation:
             ],
             "notices": notices,
         }
+        if self.origin:
+            result["origin"] = self.origin
         if self.matching.positive is not None:
             result["positive"] = json_label(self.positive)
         if self.accuracy is not None:

@@ -11,7 +11,7 @@ from hitmiss.analysis.thresholds import FOLDS, Candidates, Goal, deal
 from hitmiss.core import sentences
 from hitmiss.core.errors import InputError, check_choice, check_share
 from hitmiss.core.formulas import costs, score
-from hitmiss.core.notices import Notice, warn
+from hitmiss.core.notices import Notice, warn_of_losses
 from hitmiss.core.scores import Scores, defined
 from hitmiss.core.spelling import Label
 from hitmiss.core.words import decimal, metric_name, printable, quoted
@@ -24,7 +24,7 @@ from hitmiss.evaluation.result import json_label
 if TYPE_CHECKING:
     import polars as pl
 
-_OPTIONS = {
+OPTIONS = {
     "binary": ("positive", "groups"),
     "multilabel": ("labels", "groups"),
     "sets": ("labels", "groups", "aliases", "exact"),
@@ -49,9 +49,8 @@ class Threshold:
         if unmet:
             template = "No threshold meets the goal for {label}, so nothing is predicted there"
             self.notices.append(Notice("no_threshold", len(unmet), template, quoted(unmet[0]), lost=True))
-        for notice in self.notices:
-            if notice.lost:
-                warn(notice.message)
+        self.origin = ""
+        warn_of_losses(self.notices)
 
     def _why_none(self) -> str:
         reachable = [each for each in self._problem.candidates.values() if len(each.hits)]
@@ -260,7 +259,7 @@ def tune_threshold(
     task = detect_task(gold, scores) if task is None else task
     check_choice("task", task, PROBLEMS)
     return Threshold(
-        PROBLEMS[task](gold, scores, **given(options, _OPTIONS[task], f"{task} scores")), goal, seed
+        PROBLEMS[task](gold, scores, **given(options, OPTIONS[task], f"{task} scores")), goal, seed
     )
 
 

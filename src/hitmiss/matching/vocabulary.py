@@ -11,7 +11,7 @@ from hitmiss.columns.ragged import as_list
 from hitmiss.core.arrays import NONE, Array
 from hitmiss.core.errors import InputError
 from hitmiss.core.notices import Notice
-from hitmiss.core.spelling import Label, in_order, respellings, spellings
+from hitmiss.core.spelling import Label, in_order, respellings, spellings, typed
 from hitmiss.core.words import listed, quoted
 
 _NUMBERS = frozenset({int, float, bool})
@@ -106,7 +106,7 @@ def check_types(
         if not values:
             continue
         texts = [label for label in strings if isinstance(label, str)]
-        clashes = [(value, text) for text in texts if (value := _as_number(text)) in values]
+        clashes = [(value, text) for text in texts if (value := typed(text)) in values]
         if not clashes and disjoint_is_error and texts and len(values) + len(texts) == len(left) + len(right):
             clashes = [(in_order(values)[0], min(texts))]
         if clashes:
@@ -114,13 +114,6 @@ def check_types(
                 f"Numbers and strings never match, but {number_side} has {quoted(clashes[0][0])} and "
                 f"{string_side} has {quoted(clashes[0][1])}. Convert the labels to one type."
             )
-
-
-def _as_number(text: str) -> Any:
-    try:
-        return plain(float(text))
-    except ValueError:
-        return {"true": True, "false": False}.get(text.lower())
 
 
 def _respell(

@@ -1,0 +1,105 @@
+"""Write the example files. Every name, sentence, label and score in them is made up by this script."""
+
+import csv
+import json
+import random
+from datetime import datetime
+from pathlib import Path
+
+from xlsxwriter import Workbook
+
+HERE = Path(__file__).parent
+PRODUCTS = [
+    "Aero 5",
+    "Aero 7",
+    "Brio Max",
+    "Calix One",
+    "Dorado",
+    "Elbe Mini",
+    "Fjord X2",
+    "Galo Pro",
+    "Helix Go",
+    "Isola",
+]
+LOOKALIKES = ["Aero", "Brio", "Zentra", "Spring Sale", "Pro Plan"]
+OPENINGS = [
+    "We spent a week with the {}.",
+    "Shops have cut the price of the {}.",
+    "An update is out for the {}.",
+]
+FOLLOW_UPS = ["It costs less than the {}.", "Owners of the {} get it too.", "The {} is due in spring."]
+ASIDES = ["Zentra would not comment.", "The Spring Sale ends on Friday.", "A Pro Plan is sold apart."]
+NAMES = {
+    "PER": ["Mara Olin", "Tomas Reve", "Ines", "Dr Kalu"],
+    "ORG": ["Zentra", "Norvik Labs", "Bank of Tessal", "Orla Freight Company"],
+    "LOC": ["Tessal", "Port Avel", "Lake Iven"],
+}
+SENTENCES = [
+    "PER joined ORG last year .",
+    "ORG opened an office in LOC .",
+    "PER met PER near LOC .",
+    "It rained all day .",
+]
+
+
+def articles(rng: random.Random) -> None:
+    """A workbook of product names per article, and the output of two prompts."""
+    rows, first, second = [], [], []
+    for number in range(1, 121):
+        names = rng.sample(PRODUCTS, rng.choice([0, 1, 1, 2, 2, 3]))
+        parts = [rng.choice(FOLLOW_UPS if at else OPENINGS).format(name) for at, name in enumerate(names)]
+        text = " ".join([*parts, rng.choice(ASIDES)])
+        rows.append([number, rng.choice(["Reviews", "News", "Deals"]), text, "; ".join(names) or "none"])
+        for answers, recall, junk in ((first, 0.8, 0.1), (second, 0.82, 0.45)):
+            found = [name.lower() if rng.random() < 0.1 else name for name in names if rng.random() < recall]
+            tempting = [name for name in LOOKALIKES if name in text]
+            answers.append(
+                {"article_id": number, "products": found + [rng.choice(tempting)] * (rng.random() < junk)}
+            )
+    with Workbook(HERE / "expert.xlsx") as book:
+        book.set_properties({"created": datetime(2027, 1, 1)})
+        sheet, bold = book.add_worksheet("Articles"), book.add_format({"bold": True})
+        sheet.write(0, 0, "Product mentions (made-up example data)", bold)
+        sheet.write_row(2, 0, ["Article ID", "Section", "Text", "Products"], bold)
+        sheet.set_column(2, 3, 60)
+        for at, row in enumerate(rows, 3):
+            sheet.write_row(at, 0, row)
+    for name, answers in (("v1", first), ("v2", second)):
+        (HERE / f"{name}.jsonl").write_text("".join(json.dumps(answer) + "\n" for answer in answers))
+
+
+def tagged(rng: random.Random) -> None:
+    """Two CoNLL files, from a tagger that is weak on organisations."""
+    gold, pred = [], []
+    for _ in range(80):
+        for slot in rng.choice(SENTENCES).split():
+            words = rng.choice(NAMES[slot]).split() if slot in NAMES else [slot]
+            label, length, luck = slot, len(words) if slot in NAMES else 0, rng.random()
+            truth = ["O" if at >= length else f"{'I' if at else 'B'}-{label}" for at in range(len(words))]
+            if luck < 0.08:
+                length = 0
+            elif slot == "ORG" and luck < 0.4:
+                label, length = ("ORG", length - 1) if length > 1 else ("LOC", 1)
+            guess = ["O" if at >= length else f"{'I' if at else 'B'}-{label}" for at in range(len(words))]
+            gold += map("{} {}".format, words, truth)
+            pred += map("{} {}".format, words, guess)
+        gold.append("")
+        pred.append("")
+    (HERE / "gold.conll").write_text("\n".join(gold))
+    (HERE / "pred.conll").write_text("\n".join(pred))
+
+
+def screening(rng: random.Random) -> None:
+    """A classifier's labels and probabilities."""
+    with (HERE / "screening.csv").open("w", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(["id", "clinic", "actual", "predicted", "probability"])
+        for number in range(1, 401):
+            sick = rng.random() < 0.15
+            chance = round(rng.betavariate(3, 2.5) if sick else rng.betavariate(1.2, 5), 3)
+            writer.writerow([number, rng.choice(["North", "South"]), int(sick), int(chance >= 0.5), chance])
+
+
+if __name__ == "__main__":
+    for write in (articles, tagged, screening):
+        write(random.Random(7))

@@ -1,0 +1,75 @@
+"""The hitmiss command."""
+
+import io
+import signal
+import sys
+import warnings
+from typing import Annotated
+
+import typer
+
+import hitmiss as hm
+from hitmiss.cli import commands, plot, terminal
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+for command in (
+    commands.score,
+    commands.compare,
+    commands.threshold,
+    commands.errors,
+    commands.report,
+    commands.explain,
+):
+    app.command()(command)
+app.add_typer(plot.app, name="plot")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"hitmiss {hm.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Precision, recall and F-beta: the score, how sure it is, and what to fix.
+
+    Formats, columns and the task are detected. The exit code is 0 on success, 1 when a --fail option is
+    not met, and 2 on bad input.
+    """
+
+
+def run(arguments: list[str] | None = None) -> None:
+    """Run a command, and leave through SystemExit."""
+    try:
+        # Commands print every notice themselves.
+        with warnings.catch_warnings(action="ignore", category=hm.DataWarning):
+            app(arguments, prog_name="hitmiss")
+    except hm.InputError as error:
+        terminal.tell(f"Error: {error}")
+        sys.exit(2)
+    except MemoryError:
+        terminal.tell(
+            "Error: there is not enough memory for this input. Score it in batches and add up the counts."
+        )
+        sys.exit(2)
+
+
+def main() -> None:
+    if hasattr(signal, "SIGPIPE"):
+        # As other commands do, end without a word when the reader of a pipe leaves.
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    run()

@@ -1,0 +1,176 @@
+"""Find a path's format, from its extension and content, and read it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from hitmiss.columns.ragged import as_list
+from hitmiss.core.arrays import pack, run_starts
+from hitmiss.core.errors import InputError, check_choice
+from hitmiss.core.output import PathLike
+from hitmiss.core.words import listed, printable
+from hitmiss.readers import conll, delimited, json_files, parquet, roles, standoff, text, workbook
+from hitmiss.readers.sheet import Sheet, cells_of
+
+FORMATS = ("csv", "tsv", "xlsx", "parquet", "json", "jsonl", "lines", "conll", "brat", "pubtator")
+_BY_EXTENSION = {
+    **{f".{name}": name for name in ("xlsx", "parquet", "json", "jsonl", "pubtator")},
+    **dict.fromkeys((".conll", ".conllu", ".iob", ".iob2", ".bio", ".bmes"), "conll"),
+    ".ndjson": "jsonl",
+    ".ann": "brat",
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    format: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    expect_tags: bool = False
+    expect_header: bool = False
+
+
+def name_of(path: PathLike) -> str:
+    return "standard input" if str(path) == "-" else printable(path, 300)
+
+
+def read(source: PathLike, settings: Settings) -> Sheet:
+    if settings.format is not None:
+        check_choice("format", settings.format, FORMATS)
+    path = Path(source)
+    sheet = (
+        _read_folder(path, settings) if str(path) != "-" and _is_folder(path) else _read_file(path, settings)
+    )
+    if not len(sheet):
+        raise InputError(f"{sheet.name} has no rows, so there is nothing to score.")
+    return sheet
+
+
+def _is_folder(path: Path) -> bool:
+    try:
+        return path.is_dir()
+    except OSError:
+        return False
+
+
+def _read_file(path: Path, settings: Settings) -> Sheet:
+    name, extension = name_of(path), path.suffix.lower()
+    data = text.read_bytes(path, name)
+    format = settings.format or _BY_EXTENSION.get(extension)
+    if format == "xlsx" or data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return workbook.read(data, name, settings.sheet)
+    if format == "parquet" or (data.startswith(b"PAR1") and data.endswith(b"PAR1")):
+        return parquet.read(data, name)
+    content = text.with_plain_newlines(text.decode(data, name, settings.encoding))
+    del data
+    format = format or detect(content, extension, settings)
+    if format != "json":
+        text.check_line_length(content, name)
+    if format in ("json", "jsonl"):
+        return json_files.read(content, name, one_per_line=format == "jsonl")
+    if format == "brat":
+        sheet = standoff.read_brat(name, [(path.stem, name, content, _text_beside(path, settings))])
+        del sheet.columns["id"]
+        return sheet
+    readers = {"conll": conll.read, "pubtator": standoff.read_pubtator, "lines": delimited.read_lines}
+    if format in readers:
+        return readers[format](content, name)
+    return delimited.read(content, name, header_expected=format != "text" or settings.expect_header)
+
+
+def detect(content: str, extension: str, settings: Settings) -> str:
+    first = next((line for line in text.head(content) if line.strip()), "")
+    if standoff.looks_like_pubtator(first):
+        return "pubtator"
+    if standoff.looks_like_brat(first):
+        return "brat"
+    table = extension in (".csv", ".tsv")
+    if not table and json_files.looks_like(content) and not conll.are_tags(first.split()[1:]):
+        return "json"
+    layout = delimited.find_layout(content, header_expected=False)
+    # A header with separators other than white space, or with a column of running text, makes it a table.
+    if layout.separator in ",;|" or (layout.separator == "\t" and _has_prose_column(layout.first)):
+        return "csv"
+    if conll.looks_like(content) or (settings.expect_tags and extension != ".csv"):
+        return "conll"
+    return "csv" if table else "text"
+
+
+def _has_prose_column(header: list[str]) -> bool:
+    parts = set(map(roles.role, header))
+    return (
+        bool(parts & {"text", "start", "id"}) and len(parts - {None}) > 1 and not conll.are_tags(header[-1:])
+    )
+
+
+def _text_beside(annotations: Path, settings: Settings) -> str | None:
+    """Line ends are kept as they are, because offsets count them."""
+    path = annotations.with_suffix(".txt")
+    if path == annotations or not path.is_file():
+        return None
+    return text.decode(text.read_bytes(path, name_of(path)), name_of(path), settings.encoding)
+
+
+def _read_folder(folder: Path, settings: Settings) -> Sheet:
+    name = name_of(folder)
+    files = sorted(
+        path for path in folder.rglob("*") if path.is_file() and not _hidden(path.relative_to(folder))
+    )
+
+    def key(path: Path) -> str:
+        return printable(path.relative_to(folder).with_suffix("").as_posix(), 1000)
+
+    if annotated := [path for path in files if path.suffix.lower() == ".ann"]:
+        documents = []
+        for path in annotated:
+            content = text.decode(text.read_bytes(path, name_of(path)), name_of(path), settings.encoding)
+            documents.append(
+                (key(path), name_of(path), text.with_plain_newlines(content), _text_beside(path, settings))
+            )
+        return standoff.read_brat(name, documents)
+    if not files:
+        raise InputError(f"The folder {name} has no files, so there is nothing to score.")
+    return _stacked(name, list(map(key, files)), [read(path, settings) for path in files])
+
+
+def _hidden(path: Path) -> bool:
+    """Such as .DS_Store, Spark's _SUCCESS and Excel's ~$ lock files."""
+    return any(part.startswith((".", "_", "~$")) for part in path.parts)
+
+
+def _stacked(name: str, keys: list[str], sheets: list[Sheet]) -> Sheet:
+    """Return the rows of several files, with a `file` column that says which each came from."""
+    first = sheets[0]
+    for sheet in sheets:
+        if sheet.format != first.format or (
+            set(sheet.columns) != set(first.columns) and "json" not in first.format
+        ):
+            raise InputError(
+                f"{sheet.name} ({sheet.format}: {listed(sheet.columns, 5)}) differs from {first.name} "
+                f"({first.format}: {listed(first.columns, 5)}). Keep only files of one kind in the folder."
+            )
+    names = dict.fromkeys(column for sheet in sheets for column in sheet.columns)
+    columns = {}
+    for column in names:
+        parts = [sheet.columns.get(column, [None] * len(sheet)) for sheet in sheets]
+        alike = len({getattr(part, "dtype", None) for part in parts}) == 1 and isinstance(parts[0], pl.Series)
+        columns[column] = (
+            pl.concat(parts) if alike else cells_of([cell for part in parts for cell in as_list(part)])
+        )  # type: ignore[type-var]
+    file = np.repeat(np.arange(len(sheets)), list(map(len, sheets)))
+    columns.setdefault("file", pl.Series(keys).gather(file))
+    stacked = Sheet(name, first.format, columns, None, headerless=first.headerless)
+    stacked.notices = [notice for sheet in sheets for notice in sheet.notices]
+    gaps = [np.zeros(len(sheet), bool) if sheet.after_gap is None else sheet.after_gap for sheet in sheets]
+    stacked.after_gap = np.concatenate(gaps) | run_starts(file)
+    if all(sheet.lines is not None for sheet in sheets):
+        stacked.lines, stacked.line_noun = np.concatenate([sheet.lines for sheet in sheets]), first.line_noun  # type: ignore[arg-type]
+        stacked.files = np.array([sheet.name for sheet in sheets], object)[file]
+    if any(sheet.documents is not None for sheet in sheets):
+        marked = [
+            np.zeros(len(sheet), int) if sheet.documents is None else sheet.documents for sheet in sheets
+        ]
+        stacked.documents = pack(file, np.concatenate(marked))
+    return stacked

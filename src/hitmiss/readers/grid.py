@@ -1,0 +1,129 @@
+"""From a grid of text cells to a sheet: find the header, and drop titles and empty rows."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from hitmiss.core.arrays import Array
+from hitmiss.core.errors import InputError
+from hitmiss.core.notices import Notice
+from hitmiss.core.spelling import typed
+from hitmiss.readers import roles
+from hitmiss.readers.sheet import MAX_COLUMNS, Sheet
+from hitmiss.readers.text import follows
+
+Row = Sequence[str | None]
+_MOST_TITLE_ROWS = 10
+
+
+def filled(row: Row) -> list[str]:
+    return [cell.strip() for cell in row if cell and cell.strip()]
+
+
+def known_names(row: Row) -> int:
+    cells = (cell for cell in filled(row) if len(cell) < 40 and isinstance(typed(cell), str))
+    return sum(roles.role(cell) not in (None, "unnamed") for cell in cells)
+
+
+def first_row(rows: Sequence[Row]) -> int:
+    """Return where the table starts, below any title."""
+    sizes = [len(filled(row)) for row in rows]
+    if max(sizes, default=0) < 2:
+        used = [at for at, size in enumerate(sizes) if size][:3]
+        named = [at for at in used if known_names(rows[at]) and len(filled(rows[at])[0].split()) <= 2]
+        titled = named and all(" " in filled(rows[at])[0] for at in used if at < named[0])
+        return named[0] if titled else next(iter(used), 0)
+    # pandas leaves the name of its index column blank.
+    start = next(
+        at
+        for at, row in enumerate(rows)
+        if sizes[at] > 1
+        or (sizes[at] and len(row) == 2 and not row[0] and at + 1 < len(rows) and sizes[at + 1] == 2)
+    )
+    best = start
+    for at in range(start + 1, min(start + _MOST_TITLE_ROWS, len(rows))):
+        wider, apart = sizes[at] > max(sizes[start:at]), not sizes[at - 1] and sizes[at] > 1
+        better = known_names(rows[at]) - known_names(rows[best])
+        if (wider or apart) and known_names(rows[at]) and better >= (0 if wider and apart else 1):
+            best = at
+    return best
+
+
+def is_header(row: Row, below: pl.DataFrame, expected: bool) -> bool:
+    """Return whether a first row names the columns. `expected` decides where nothing shows either way."""
+    cells = [(cell or "").strip() for cell in row]
+    sample = below.head(1000)
+    recur = [bool(cell) and cell in column for cell, column in zip(cells, sample, strict=True)]
+    if known_names([cell for cell, again in zip(cells, recur, strict=True) if not again]):
+        return True
+    if known_names(row) > 1 and len(set(cells)) == len(cells) and not all(recur):
+        return True
+    numbers = [not isinstance(typed(cell), str) for cell in cells if cell]
+    if any(recur) or all(numbers) or (numbers[0] and bool(cells[0])):
+        return False
+    digits = [
+        len(column.drop_nulls()) and column.str.contains(r"^\s*-?[\d.,]+\s*$").all() for column in sample
+    ]
+    return expected or all(digits)
+
+
+def column_names(row: Row) -> list[str]:
+    names = [(cell or "").strip() or f"unnamed {position}" for position, cell in enumerate(row, 1)]
+    seen: Counter[str] = Counter()
+    for position, name in enumerate(names):
+        while seen[names[position]]:
+            seen[name] += 1
+            names[position] = f"{name} ({seen[name]})"
+        seen[names[position]] += 1
+    return names
+
+
+def empty_rows(grid: pl.DataFrame) -> Array:
+    # Rows whose first cell has text, which are most, need no further look.
+    empty = np.ones(grid.height, bool)
+    rows = None
+    for column in grid:
+        cells = column if rows is None else column.gather(rows)
+        blank = (cells.str.strip_chars().str.len_bytes() == 0).fill_null(True).to_numpy()
+        empty[slice(None) if rows is None else rows] = blank
+        if not len(rows := np.flatnonzero(empty)):
+            break
+    return empty
+
+
+def to_sheet(
+    name: str, format: str, grid: pl.DataFrame, lines: Array, noun: str, header_expected: bool = True
+) -> Sheet:
+    """Return a sheet from a grid that starts at the table's first row."""
+    if grid.width > MAX_COLUMNS:
+        raise InputError(
+            f"{name} has {grid.width:,} columns, and the limit is {MAX_COLUMNS:,}. Put documents in rows."
+        )
+    empty = empty_rows(grid)
+    if empty.all():
+        raise InputError(f"{name} is empty, so there is nothing to score.")
+    if empty.any():
+        grid, lines = grid.filter(~empty), lines[~empty]
+    after_gap, first = follows(empty), grid.row(0)
+    header = is_header(first, grid[1:], header_expected)
+    names = column_names(first) if header else [str(number) for number in range(1, grid.width + 1)]
+    columns = {
+        label: column[int(header) :]
+        for label, column, cell in zip(names, grid, first, strict=True)
+        if cell or column.null_count() < len(column)
+    }
+    skip = slice(int(header), None)
+    return Sheet(
+        name, format, dict(columns), lines[skip], noun, headerless=not header, after_gap=after_gap[skip]
+    )
+
+
+def title_notices(name: str, noun: str, titles: Sequence[Row]) -> list[Notice]:
+    used = [at for at, row in enumerate(titles, 1) if filled(row)]
+    return (
+        [Notice("title", len(used), f"Skipped {{{noun}}} above the table", f"{name}, {noun} {used[0]}")]
+        if used
+        else []
+    )

@@ -1,0 +1,184 @@
+"""What the text in a column means: ids, labels, numbers or lists of names."""
+
+import ast
+import json
+import re
+import warnings
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from hitmiss.columns.coded import Coded, encode, is_missing
+from hitmiss.columns.ragged import Ragged, flatten
+from hitmiss.core.arrays import Array
+from hitmiss.core.errors import InputError
+from hitmiss.core.notices import Notice
+from hitmiss.core.spelling import typed
+from hitmiss.core.words import quoted
+from hitmiss.readers.sheet import Cells, Sheet
+
+_NOTHING = frozenset({"", "-", "–", "—", "none"})
+_CLEAR_SEPARATORS = (";", "|", "\n")
+_TRUTH = {"true": "1", "yes": "1", "x": "1", "false": "0", "no": "0"}
+
+
+def is_nested(cells: Cells) -> bool:
+    return isinstance(cells, list) or cells.dtype.is_nested()
+
+
+def single(sheet: Sheet, name: str) -> pl.Series:
+    cells = sheet.columns[name]
+    if isinstance(cells, list) or is_nested(cells):
+        raise InputError(
+            f"{sheet.name}: the column {quoted(name)} holds lists, but one value per row is needed here."
+        )
+    return cells
+
+
+def as_text(cells: pl.Series) -> pl.Series:
+    """Return trimmed text, with 1.0 as 1, and null for a blank."""
+    if cells.dtype.is_integer():
+        return cells.cast(pl.String)
+    text = (cells.fill_nan(None) if cells.dtype.is_float() else cells).cast(pl.String).str.strip_chars()
+    if text.str.ends_with(".0").any() or text.str.ends_with(".00").any():
+        text = text.str.replace(r"^(-?(?:0|[1-9]\d*))\.0+$", "$1")
+    return text.replace("", None)
+
+
+def as_labels(sheet: Sheet, name: str, cells: Any = None) -> Coded:
+    """Return labels as written, but for outer spaces, and with 1.0 as 1 and TRUE as true."""
+    coded = encode(single(sheet, name) if cells is None else cells, sheet.name)
+    if isinstance(coded.values, range):
+        return coded
+    padded = [isinstance(value, str) and value != value.strip() != "" for value in coded.values]
+    if any(padded):
+        sheet.note(np.flatnonzero(coded.lookup(padded, bool)), "trimmed", "Trimmed outer spaces from {label}")
+    labels = [
+        typed(value.strip())
+        if isinstance(value, str)
+        else str(value)
+        if isinstance(value, float) and value == value
+        else value
+        for value in coded.values
+    ]
+    distinct = encode(labels, sheet.name)
+    if len(distinct.values) == len(labels) and not isinstance(distinct.values, range):
+        return Coded(coded.codes, labels)
+    return Coded(coded.lookup(distinct.codes, distinct.codes.dtype), distinct.values)
+
+
+def maybe_numbers(cells: Cells) -> pl.Series | None:
+    """Return a column as numbers, with null for a blank, or None if any cell is something else."""
+    if isinstance(cells, list) or is_nested(cells):
+        return None
+    numbers = _numbers(cells)
+    return (
+        numbers
+        if numbers.null_count() == cells.null_count() or not _unreadable(cells, numbers).any()
+        else None
+    )
+
+
+def _numbers(cells: pl.Series) -> pl.Series:
+    numbers = cells.cast(pl.Float64, strict=False)
+    if numbers.null_count() > cells.null_count():
+        text = cells.str.strip_chars().str.to_lowercase().replace(_TRUTH).str.replace(",", ".", literal=True)
+        numbers = text.str.replace(r"\s*%$", "e-2").cast(pl.Float64, strict=False)
+    return numbers
+
+
+def _unreadable(cells: pl.Series, numbers: pl.Series) -> pl.Series:
+    return numbers.is_null() & as_text(cells).is_not_null()
+
+
+def as_numbers(sheet: Sheet, name: str) -> Array:
+    """Return floats, with NaN for a blank. A decimal comma is read as a point."""
+    cells = single(sheet, name)
+    numbers = maybe_numbers(cells)
+    if numbers is None:
+        row = _unreadable(cells, _numbers(cells)).arg_true()[0]
+        raise InputError(
+            f"{sheet.where(row)}: {quoted(cells[row])} in the column {quoted(name)} is not a number. Fix it."
+        )
+    return numbers.to_numpy()
+
+
+def has_fractions(cells: Cells) -> bool:
+    if is_nested(cells) or maybe_numbers(cells[:100]) is None:
+        return False
+    numbers = maybe_numbers(cells)
+    return numbers is not None and bool((numbers.fill_nan(None) % 1 != 0).any())
+
+
+def _parsed(text: str) -> Any:
+    """Return the list or object that a cell spells in JSON or, as pandas writes it, in Python."""
+    with warnings.catch_warnings(action="ignore"):
+        for parse in (json.loads, ast.literal_eval):
+            try:
+                # NumPy prints no commas, and Python would run its strings together.
+                value = parse(text if parse is json.loads else re.sub(r"(?<=['\"])\s+(?=['\"])", ", ", text))
+                return json.loads(json.dumps(value, default=list).encode(errors="replace"))
+            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                continue
+    return None
+
+
+def unpack_json(sheet: Sheet, name: str) -> None:
+    """If a column's cells spell lists, replace them with those lists."""
+    cells = sheet.columns[name]
+    if isinstance(cells, list) or cells.dtype != pl.String:
+        return
+    first = next(
+        (cell.strip() for cell in cells.head(1000).drop_nulls() if cell.strip().lower() not in _NOTHING), ""
+    )
+    if not first.startswith(("[", "{")) or not isinstance(_parsed(first), list | dict):
+        return
+    coded = encode(cells, sheet.name)
+    blank = _blanks(coded)
+    values = [[] if empty else _parsed(text.strip()) for text, empty in zip(coded.values, blank, strict=True)]
+    if any(bad := [not isinstance(value, list | dict) for value in values]):
+        row = int(coded.lookup(bad, bool).argmax())
+        raise InputError(
+            f"{sheet.where(row)}: {quoted(cells[row])} is not a JSON list, as other cells of {quoted(name)} are. Fix it."
+        )
+    sheet.columns[name] = Coded(coded.codes, values).to_list()
+    _note_blanks(sheet, coded, blank)
+
+
+def _blanks(coded: Coded) -> list[bool]:
+    return [is_missing(text) or text.strip().lower() in _NOTHING for text in coded.values]
+
+
+def _note_blanks(sheet: Sheet, coded: Coded, blank: list[bool]) -> None:
+    sheet.note(
+        np.flatnonzero(coded.lookup(blank, bool)),
+        "empty_list",
+        "Read {cell} with nothing, '-' or 'none' as an empty list",
+    )
+
+
+def separators_in(cells: pl.Series) -> list[str]:
+    """Return the one rule for a column: the clear separators that it uses, or else the comma."""
+    if cells.dtype != pl.String:
+        return []
+    text = cells.unique().str.strip_chars()
+    used = [mark for mark in (*_CLEAR_SEPARATORS, ",") if text.str.contains(mark, literal=True).any()]
+    return [mark for mark in used if mark != ","] or used
+
+
+def as_name_lists(sheet: Sheet, name: str, separators: list[str]) -> Ragged:
+    coded = encode(as_text(single(sheet, name)), sheet.name)
+    blank = _blanks(coded)
+    _note_blanks(sheet, coded, blank)
+    split = re.compile("|".join(map(re.escape, separators))).split if separators else lambda text: [text]
+    lists = [
+        [] if empty else list(filter(None, map(str.strip, split(text))))
+        for text, empty in zip(coded.values, blank, strict=True)
+    ]
+    names = flatten(lists, sheet.name).coded(sheet.name).take(coded.codes.astype(np.intp))
+    if len(several := np.flatnonzero(names.lengths > 1)):
+        marks = " and ".join("line breaks" if mark == "\n" else quoted(mark) for mark in separators)
+        template = f"Split {{cell}} into names at {marks}; --separator sets another rule"
+        sheet.notices.append(Notice("split", len(several), template, sheet.where(several[0])))
+    return names
