@@ -1,0 +1,185 @@
+"""Count scikit-learn's two kinds of target by its rules: labels as written, and none of them missing."""
+
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+
+from hitmiss.columns.coded import Coded, as_array, as_numbers, encode, plain
+from hitmiss.columns.ragged import as_list
+from hitmiss.core.arrays import NONE, Array, owners
+from hitmiss.core.errors import InputError
+from hitmiss.core.pairs import Pairs
+from hitmiss.core.words import counted, listed, quoted
+from hitmiss.matching.cells import Cells, count_cells
+from hitmiss.matching.set_forms import flatten_sets
+
+
+class SingleLabels:
+    """One label per row."""
+
+    def __init__(self, gold: Any, pred: Any, weights: Any) -> None:
+        gold, pred = encode(gold, "y_true"), encode(pred, "y_pred")
+        self.weights = _row_weights(weights, len(gold), len(pred))
+        self._cells: Cells = count_cells(gold, pred)
+        # Before weighing, because a label whose rows weigh nothing is still a label.
+        self.gold_labels = _used(self._cells.gold, "y_true")
+        both = self.gold_labels | _used(self._cells.pred, "y_pred")
+        try:
+            self.labels: list[Any] = sorted(both)
+        except TypeError:
+            raise InputError(
+                f"y_true and y_pred mix strings and numbers: {listed(both, 6)}. Convert the labels to one type."
+            ) from None
+        if self.weights is not None:
+            self._cells = count_cells(gold, pred, self.weights)
+
+    def pairs(self, labels: list[Any]) -> Pairs:
+        """Return the cells, coded by place in `labels`. Credit goes only to those labels."""
+        code, cells = dict(zip(labels, range(len(labels)), strict=True)), self._cells
+        if isinstance(labels[0], str) != isinstance(self.labels[0], str) and len(self.labels) > 1:
+            raise InputError(
+                f"labels has {quoted(labels[0])}, but the data has {quoted(self.labels[0])}. Convert them to one type."
+            )
+        gold, pred = (
+            side.lookup(list(map(code.get, side.values, repeat(NONE)))) for side in (cells.gold, cells.pred)
+        )
+        return Pairs(gold, gold, pred, (gold == pred).astype(float), cells.sizes)
+
+    def per_label(self, labels: list[Any]) -> Array:
+        """Return TP, FP and FN, with shape (3, labels)."""
+        distinct = list(dict.fromkeys(labels))
+        counts = np.array(self.pairs(distinct).totals(len(distinct)))
+        return counts if len(distinct) == len(labels) else counts[:, list(map(distinct.index, labels))]
+
+    def right_rows(self) -> tuple[float, float]:
+        """Return the weight of the rows that are right, and of all rows."""
+        sizes = self._cells.sizes
+        return float(self.pairs(self.labels).credit.dot(sizes)), float(sizes.sum())
+
+    def counts_are_whole(self) -> bool:
+        """Whether scikit-learn gives support as integers, which shows in its report."""
+        return self.weights is None and self.right_rows()[0] > 0
+
+
+class Indicators:
+    """A 0/1 matrix with a column per label."""
+
+    def __init__(self, gold: Any, pred: Any, weights: Any) -> None:
+        (self._rows, width), (pred_rows, pred_width) = gold.shape, pred.shape
+        if width != pred_width:
+            raise InputError(f"y_true has {width} columns, but y_pred has {pred_width}. Give both the same.")
+        self.weights = _row_weights(weights, self._rows, pred_rows)
+        self.labels: list[Any] = list(range(width))
+        left, right = flatten_sets(gold, "y_true"), flatten_sets(pred, "y_pred")
+        sparse, other = (gold, pred) if hasattr(gold, "tocsr") else (pred, gold)
+        both = sparse.multiply(other) if hasattr(sparse, "tocsr") else as_array(gold) * as_array(pred)
+        self._items = flatten_sets(both, "y_true"), right, left
+
+    def per_label(self, labels: list[Any]) -> Array:
+        """Return TP, FP and FN, with shape (3, labels)."""
+        weights, width = self.weights, len(self.labels)
+        sizes = (
+            np.bincount(side.flat.codes, None if weights is None else weights.repeat(side.lengths), width)
+            for side in self._items
+        )
+        return _from_sizes(*sizes)[:, self._columns(labels)]
+
+    def per_row(self, labels: list[Any]) -> Array:
+        """Return TP, FP and FN, with shape (3, rows). A row that weighs nothing holds nothing."""
+        times = np.bincount(self._columns(labels), None, len(self.labels))
+        sizes = (
+            side.lengths
+            if (times == 1).all()
+            else np.bincount(owners(side.lengths), times[side.flat.codes], self._rows)
+            for side in self._items
+        )
+        counts = _from_sizes(*sizes)
+        return counts if self.weights is None else counts * (self.weights != 0)
+
+    def right_rows(self) -> tuple[float, float]:
+        """Return the weight of the rows that are right in every column, and of all rows."""
+        found, predicted, gold = (side.lengths for side in self._items)
+        weights = np.ones(self._rows) if self.weights is None else self.weights
+        return float(weights.dot(predicted + gold == 2 * found)), float(weights.sum())
+
+    def counts_are_whole(self) -> bool:
+        return self.weights is None
+
+    def _columns(self, labels: list[Any]) -> Array:
+        if strays := set(labels) - set(self.labels):
+            raise InputError(
+                f"labels has {listed(strays, 3)}, but a matrix's labels are its column numbers. "
+                f"Choose from 0 to {len(self.labels) - 1}."
+            )
+        return np.array(labels, np.intp)
+
+
+Targets = SingleLabels | Indicators
+
+
+def read_targets(y_true: Any, y_pred: Any, sample_weight: Any) -> Targets:
+    gold, pred = _shaped(y_true, "y_true"), _shaped(y_pred, "y_pred")
+    wide = _is_wide(gold)
+    if wide != _is_wide(pred):
+        raise InputError(
+            "One of y_true and y_pred is a matrix, and the other has one label per row. "
+            "Give both the same way; for class scores, take the argmax first."
+        )
+    return Indicators(gold, pred, sample_weight) if wide else SingleLabels(gold, pred, sample_weight)
+
+
+def chosen_labels(labels: Any, targets: Targets) -> list[Any]:
+    if labels is None:
+        return targets.labels
+    if not (chosen := list(map(plain, as_list(labels)))):
+        raise InputError("labels is empty. Name at least one label, or leave the option out.")
+    return chosen
+
+
+def _shaped(values: Any, name: str) -> Any:
+    """Return nested lists and frames as an array, so that a matrix's labels are its column numbers."""
+    nested = isinstance(values, list | tuple) and values and isinstance(values[0], list | tuple | np.ndarray)
+    if not (nested or hasattr(values, "columns")):
+        return values
+    try:
+        return as_array(values)
+    except ValueError:
+        raise InputError(
+            f"The rows of {name} differ in length. Give a 0/1 matrix, or score the lists with evaluate_sets."
+        ) from None
+
+
+def _is_wide(values: Any) -> bool:
+    shape: Any = getattr(values, "shape", ())
+    return len(shape) == 2 and shape[1] > 1
+
+
+def _used(side: Coded, name: str) -> set[Any]:
+    used = set(map(side.values.__getitem__, np.bincount(side.codes).nonzero()[0].tolist()))
+    for label in () if isinstance(side.values, range) else used:
+        if not isinstance(label, str | int):
+            raise InputError(
+                f"{name} holds {quoted(label)}, but labels must be strings or whole numbers. Apply a threshold to "
+                "probabilities; to score data with missing labels, use evaluate_labels."
+            )
+    return used
+
+
+def _row_weights(weights: Any, rows: int, pred_rows: int) -> Array | None:
+    if rows != pred_rows or not rows:
+        raise InputError(
+            f"y_true has {counted(rows, 'row')} and y_pred has {pred_rows:,}. Give both the same rows, at least one."
+        )
+    if weights is None:
+        return None
+    numbers = as_numbers(weights, "sample_weight").astype(float, copy=False)
+    if numbers.shape != (rows,) or not np.isfinite(numbers).all() or not numbers.any():
+        raise InputError(
+            f"sample_weight must hold one finite number for each of the {rows:,} rows, not all 0."
+        )
+    return numbers
+
+
+def _from_sizes(found: Array, predicted: Array, gold: Array) -> Array:
+    return np.array([found, predicted - found, gold - found], float)
