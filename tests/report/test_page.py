@@ -134,3 +134,18 @@ def test_long_texts_that_grow_when_escaped_stay_under_five_megabytes(written):
     page = written(dict.fromkeys("abc", result))
     assert len(page.encode()) < 5_000_000
     assert re.search("random sample of [0-9,]+ of the 2,000 mistakes", page)
+
+
+@pytest.mark.parametrize("include_text", [True, False])
+def test_counts_from_a_warehouse_have_a_report_too(written, include_text):
+    duckdb = pytest.importorskip("duckdb")
+    table = duckdb.sql("select ['secret a', 'secret b'] as gold, ['secret a'] as pred from range(3)")
+    page = written(hm.evaluate_frame(table, gold="gold", pred="pred", task="sets"), include_text=include_text)
+    assert "3 missed 3 found 0 junk 0.667" in words(page)
+    assert ("secret" in page) == include_text
+
+
+def test_a_quote_from_a_long_text_ends_in_whole_words(written):
+    text = "alphabet " * 20 + "Osk" + " alphabet" * 20
+    page = written(hm.evaluate_spans([[(180, 183, "LOC")]], [[]], texts=[text]))
+    assert f'>… {"alphabet " * 6}<mark class="gold">Osk</mark>{" alphabet" * 6} …<' in page

@@ -1,5 +1,6 @@
 """Mistakes in their text, cut into pieces to highlight."""
 
+import re
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -76,9 +77,9 @@ def _pieces(context: str, gold_start: int, gold_end: int, pred_start: int, pred_
     ]
     # A margin of full width was most likely cut from a longer text, and in the middle of a word.
     if marks and not pieces[0].sides and min(marks) >= CONTEXT:
-        pieces[0] = Piece("… " + pieces[0].text.split(" ", 1)[-1], "")
+        pieces[0] = Piece(re.sub(r"^(\S{0,20} )?", "… ", pieces[0].text), "")
     if marks and not pieces[-1].sides and len(context) - max(marks) >= CONTEXT:
-        pieces[-1] = Piece(pieces[-1].text.rsplit(" ", 1)[0] + " …", "")
+        pieces[-1] = Piece(re.sub(r" \S{0,20}$", "", pieces[-1].text) + " …", "")
     return pieces
 
 

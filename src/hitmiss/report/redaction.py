@@ -8,6 +8,7 @@ from hitmiss.evaluation.comparison import Comparison
 from hitmiss.evaluation.result import Evaluation
 from hitmiss.matching.base import Matching
 from hitmiss.matching.set_forms import Field, Indicators
+from hitmiss.matching.sets import SetMatching
 from hitmiss.report.lineup import Lineup
 
 
@@ -33,14 +34,15 @@ def _redacted(result: Evaluation, stand_ins: dict[Label, str]) -> Evaluation:
         )
         result.counts = matching.counts = replace(result.counts, labels=matching.labels[: matching.reported])
         # A signature spells out a short list, but gives only the checksum of a frozenset.
-        chosen = matching.settings["labels"]
+        chosen = matching.settings.get("labels")
         matching.settings = matching.settings | {"labels": chosen and frozenset(chosen)}
     return result
 
 
 def _labels_come_from_the_text(matching: Matching) -> bool:
     """Whether these are sets of names. Fields and the columns of a matrix are categories."""
+    if not isinstance(matching, SetMatching):
+        # Counts summed in a warehouse keep no items to look at.
+        return matching.task == "sets" and matching.counts.spelling != "labels"
     gold = matching.aligned.gold
-    if matching.task != "sets" or isinstance(gold, Indicators):
-        return False
-    return not any(isinstance(item, Field) for item in gold.flat.values)
+    return not isinstance(gold, Indicators) and not any(isinstance(item, Field) for item in gold.flat.values)
