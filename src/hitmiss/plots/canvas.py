@@ -28,12 +28,17 @@ LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
 FORMATS = ("png", "svg", "pdf")
 
 
-def new_figure(width: float, height: float) -> "Figure":
+def pyplot() -> Any:
     try:
         from matplotlib import pyplot
     except ImportError:
         raise InputError("Plots need Matplotlib. Install it with: pip install matplotlib") from None
-    return pyplot.figure(figsize=(width, height), layout="constrained")
+    return pyplot
+
+
+def new_figure(width: float, height: float) -> "Figure":
+    figure: Figure = pyplot().figure(figsize=(width, height), layout="constrained")
+    return figure
 
 
 def axes(ax: "Axes | None", width: float, height: float) -> "Axes":
@@ -89,13 +94,18 @@ def worst_labels(counts: Counts, limit: int) -> tuple[Array, str]:
     return codes, f" Shown: the {limit} with most mistakes, of {len(counts.labels):,} labels." * cut
 
 
-def save(plot: "Axes | Figure", path: PathLike, *, dpi: float = 150, inputs: Iterable[PathLike] = ()) -> None:
-    """Write a plot's whole figure as PNG, SVG or PDF, whole or not at all, and never over one of `inputs`."""
+def file_format(path: PathLike) -> str:
     form = Path(path).suffix.lower().removeprefix(".")
     if form not in FORMATS:
         raise InputError(
             f"Cannot write a plot to {printable(path, 200)}. End the name in .png, .svg or .pdf."
         )
+    return form
+
+
+def save(plot: "Axes | Figure", path: PathLike, *, dpi: float = 150, inputs: Iterable[PathLike] = ()) -> None:
+    """Write a plot's whole figure as PNG, SVG or PDF, whole or not at all, and never over one of `inputs`."""
+    form = file_format(path)
     figure: Any = plot.figure
     content = io.BytesIO()
     # The first `figure` may be a subfigure, which cannot be saved.

@@ -20,7 +20,7 @@ def means(values: Sequence[float] = (0.9,), *, ax: "Axes | None" = None) -> "Axe
 
     A single value up to 1 stands for precision, and the moving one for recall.
     """
-    if not 0 < harmonic_mean(values) <= np.max(values) * 2 < np.inf:
+    if not harmonic_mean(values) > 0 or not np.isfinite(values).all():
         raise InputError("The values must be finite and above 0: with a 0, the harmonic mean is always 0.")
     held = np.ravel(values).astype(float)
     shares = len(held) == 1 and held[0] <= 1
