@@ -45,11 +45,11 @@ def tell(message: str) -> None:
 def tell_notices(origin: str, notices: Sequence["Notice"], told: set[str] | None = None) -> None:
     """Say what was read and what was noticed, but nothing that is already in `told`."""
     told = set() if told is None else told
-    for notice in [origin, *notices]:
-        lines = [notice] if isinstance(notice, str) else [f"Notice: {notice}"]
-        if not isinstance(notice, str) and len(notice.details) > 1:
-            lines += [f"  {detail}" for detail in notice.details]
-        if (text := "\n".join(lines)) and text not in told:
+    messages = [
+        [f"Notice: {notice}", *notice.details[: None if len(notice.details) > 1 else 0]] for notice in notices
+    ]
+    for lines in [[origin], *messages]:
+        if (text := "\n  ".join(lines)) and text not in told:
             told.add(text)
             tell(text)
 

@@ -1,7 +1,7 @@
 """One side of an evaluation: a value per document, and where each came from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from hitmiss.core.arrays import Array
@@ -34,7 +34,7 @@ class Column:
 
     def without_values(self) -> "Column":
         """Return the provenance alone, so that a result does not keep the user's data alive."""
-        return self if self.values is None else Column(**{**vars(self), "values": None})
+        return self if self.values is None else replace(self, values=None)
 
     def where(self, row: int, item: int | None = None) -> str:
         """Return a place that the user can look up."""

@@ -31,11 +31,13 @@ class Counts:
     fn: Array
     tn: Array | None = None
     rows: float = 0
-    """For single labels, how many rows there are: each is a true negative for a label that never occurs."""
+    """For single labels, how many rows there are."""
     correct: float = 0
     """For single labels, how many rows are right, whether or not their label is reported."""
     spelling: Spelling = "labels"
     """The rule by which two labels are the same."""
+    chances: float = 0
+    """The true negatives of a label that never occurs here, which another batch may bring."""
 
     @property
     def micro(self) -> Average:
@@ -94,15 +96,16 @@ class Counts:
             )
         labels, gold = self._united_labels(other)
         tp, fp, fn, taken = sums = np.zeros((4, len(labels)))
-        rows = self.rows + other.rows
+        chances = self.chances + other.chances
         place = {self._key(label): position for position, label in enumerate(labels)}
         for part in (self, other):
             keys = [self._key(gold.get(label, label)) for label in part.labels]
-            not_negative = part.rows - (part.tp * 0 if part.tn is None else part.tn)
+            not_negative = part.chances - (part.tp * 0 if part.tn is None else part.tn)
             positions = np.array([place[key] for key in keys], np.intp)
             np.add.at(sums.T, positions, np.column_stack([part.tp, part.fp, part.fn, not_negative]))
-        tn = None if self.tn is None else np.maximum(rows - taken, 0)
-        return Counts(labels, tp, fp, fn, tn, rows, self.correct + other.correct, self.spelling)
+        tn = None if self.tn is None else np.maximum(chances - taken, 0)
+        rows, correct = self.rows + other.rows, self.correct + other.correct
+        return Counts(labels, tp, fp, fn, tn, rows, correct, self.spelling, chances)
 
     def __radd__(self, other: object) -> "Counts":
         # sum() starts from 0.

@@ -27,7 +27,7 @@ def quoted(value: object) -> str:
 
 def listed(values: Iterable[object], limit: int = 12) -> str:
     first = [quoted(value) for value in islice(values, limit + 1)]
-    return ", ".join(first[:limit]) + (", …" if len(first) > limit else "")
+    return ", ".join(first[:limit]) + (" and more" if len(first) > limit else "")
 
 
 def number(value: float) -> str:

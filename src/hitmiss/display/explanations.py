@@ -70,7 +70,7 @@ def dictionary_trap(scores: Scores) -> list[str]:
         return []
     return [
         f"Accuracy ({decimal(scores.accuracy)}) flatters this system: it counts {counted(scores.tn, 'true negative')}, "
-        f"names that could have been given and rightly were not. "
+        f"answers that could have been given and rightly were not. "
         f"Without them it is {decimal(scores.jaccard)} (Jaccard)."
     ]
 

@@ -10,6 +10,7 @@ from hitmiss.core.measure import Measure
 from hitmiss.core.scores import Scores
 from hitmiss.core.words import counted, decimal, metric_name, quoted
 from hitmiss.display import explanations
+from hitmiss.display.scores import SHOWN_LABELS
 from hitmiss.matching.base import Matching
 
 
@@ -40,9 +41,11 @@ def summary(matching: Matching, scores: Scores, measure: Measure, interval: Inte
         lines += sentences.true_negative_traps(tp, fp, fn, scores.tn or 0, beta)
     elif matching.task == "sets":
         lines += explanations.dictionary_trap(scores)
-    if matching.average != "binary" and not _names_are_labels(matching):
-        lines += explanations.averages_apart(counts, beta)
-    lines += sentences.undefined_values(tp, fp, fn) or explanations.undefined_labels(counts)
+    undefined = sentences.undefined_values(tp, fp, fn)
+    if not _names_are_labels(matching):
+        lines += [] if matching.average == "binary" else explanations.averages_apart(counts, beta)
+        undefined = undefined or explanations.undefined_labels(counts)
+    lines += undefined
     if interval is not None and matching.units < FEW_UNITS and tp + fp + fn:
         lines.append(explanations.too_few_units(matching.units, matching.unit_noun))
     elif matching.settings.get("weights") is None:
@@ -75,5 +78,7 @@ def advice(matching: Matching, scores: Scores, measure: Measure) -> list[str]:
 
 
 def _names_are_labels(matching: Matching) -> bool:
-    """Whether the labels are an open list of names, of which most are rare by nature."""
-    return matching.task == "sets" and matching.counts.tn is None and len(matching.counts.labels) > 25
+    """Whether the labels are an open list of names, of which most are rare or invented by nature."""
+    counts = matching.counts
+    is_open = len(counts.labels) > SHOWN_LABELS or not (counts.tp + counts.fn).all()
+    return matching.task == "sets" and counts.tn is None and counts.spelling != "labels" and is_open

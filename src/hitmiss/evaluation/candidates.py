@@ -106,15 +106,7 @@ def binary_problem(gold: Any, scores: Any, *, positive: Any = None, groups: Any 
     present = (
         set(values) if len(values) <= 2 else {values[code] for code in np.flatnonzero(rows.gold.sizes())}
     )
-    label = (
-        binary.usual_positive(present, present)
-        if positive is None
-        else binary.named_positive(plain(positive), present)
-    )
-    if label is None:
-        raise InputError(
-            f"Gold's labels are {listed(present)}. Say with positive which one a high score means."
-        )
+    label = binary.positive_class({value for value in present if not is_missing(value)}, plain(positive))
     right = rows.gold.codes == (values.index(label) if label in values else NONE)
     unit = None if groups is None else group_codes(rows, groups)
     candidates = Candidates.of(rows.pred.values.reshape(-1), right, unit)

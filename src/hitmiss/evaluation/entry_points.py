@@ -1,5 +1,6 @@
 """The four ways to score data that is in memory."""
 
+from collections.abc import Callable
 from typing import Any
 
 from hitmiss.evaluation.result import Evaluation
@@ -160,7 +161,7 @@ def _evaluation(matching: Matching, groups: Any, texts: Any) -> Evaluation:
     return Evaluation(matching)
 
 
-ENTRY_POINTS = {
+ENTRY_POINTS: dict[str, Callable[..., Evaluation]] = {
     "labels": evaluate_labels,
     "sets": evaluate_sets,
     "tags": evaluate_tags,

@@ -49,7 +49,7 @@ def evaluate_files(gold: PathLike, pred: PathLike | None = None, **options: Any)
 
 def tune_files(gold: PathLike, pred: PathLike | None = None, **options: Any) -> threshold.Threshold:
     """Return the best threshold for the scores in a file. It takes the options of `tune_threshold` too."""
-    goal = {
+    goal: dict[str, Any] = {
         name: options.pop(name) for name in ("beta", "min_precision", "min_recall", "seed") if name in options
     }
     return Files(gold, **options).tune(pred, goal)
@@ -74,21 +74,17 @@ class Files:
         self.sources = [gold, *(options[name] for name in _LOOKUPS if lookups.is_path(options.get(name)))]
         for name, read in _LOOKUPS.items():
             if lookups.is_path(options.get(name)):
-                options[name] = read(options[name], encoding)
+                options[name] = read(options[name], _part(encoding, 0))
         self.options = options
         named = any(
             isinstance(name, str) and not name.lstrip("-").isdigit()
             for name in (self.request.gold_column, self.request.pred_column)
         )
         tags = self.request.task == "tags" or "scheme" in options
-        # Each may be given once for both sides, or as GOLD,PRED.
-        both = [
-            (value.split(",", 1) * 2)[:2] if isinstance(value, str) else [value, value]
-            for value in (format, encoding, sheet)
-        ]
         self.settings = [
-            formats.Settings(*side, expect_tags=tags, expect_header=named) for side in zip(*both, strict=True)
-        ]  # type: ignore[misc]
+            formats.Settings(_part(format, side), _part(encoding, side), _part(sheet, side), tags, named)
+            for side in (0, -1)
+        ]
         self._gold: Sheet | None = None
 
     def evaluate(self, pred: PathLike | None) -> Evaluation:
@@ -151,13 +147,18 @@ class Files:
         evaluate = ENTRY_POINTS[found.task]
         warn_of_losses(found.notices)
         options = given(_typed(found), accepted(evaluate), found.task)
-        result: Evaluation = evaluate(found.gold.column(), found.pred.column(), **options)  # type: ignore[operator]
+        result = evaluate(found.gold.column(), found.pred.column(), **options)
         result.notices[:0], result.origin, result.reading = found.notices, found.origin, found.reading
         result.matching.columns = GoldColumns(found.gold)
         result.matching.sources = tuple(
             Path(path).absolute() for path in [*self.sources, pred] if path is not None
         )
         return result
+
+
+def _part(option: str | None, side: int) -> str | None:
+    """Return one side's part of an option that is given once for both, or as GOLD,PRED."""
+    return option and str(option).split(",", 1)[side]
 
 
 def _typed(found: Assembly) -> dict[str, Any]:

@@ -36,6 +36,16 @@ def named_positive(positive: Label, everything: Collection[Label]) -> Label:
     return positive
 
 
+def positive_class(gold: Collection[Label], positive: Label) -> Label:
+    """Return the class that a high score stands for."""
+    label = usual_positive(gold, gold) if positive is None else named_positive(positive, gold)
+    if label is None:
+        raise InputError(
+            f"Gold's labels are {listed(gold)}. Set positive to the one that a high score means."
+        )
+    return label
+
+
 def refuse_probabilities(
     gold: set[Label], pred: set[Label], chosen: Collection[Label], names: tuple[str, str]
 ) -> None:

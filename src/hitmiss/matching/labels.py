@@ -62,7 +62,7 @@ class LabelMatching(Matching):
         tp, fp, fn = self.cells.totals(reported)
         total, correct = float(np.add.reduce(cells.sizes)), float(self.cells.credit.dot(cells.sizes))
         tn = np.maximum(total - tp - fp - fn, 0)
-        self.counts = Counts(self.labels[:reported], tp, fp, fn, tn, total, correct)
+        self.counts = Counts(self.labels[:reported], tp, fp, fn, tn, total, correct, chances=total)
         self.settings = {"labels": chosen, "ignore": ignored, "weights": self.weights}
 
     def _choose_headline(self, positive: Label, chosen: bool) -> int:

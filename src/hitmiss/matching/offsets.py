@@ -168,7 +168,7 @@ class OffsetMatching(SpanMatching):
 
 def _flatten_spans(documents: Any, name: str) -> Ragged:
     spans = flatten(documents, name, unpack_document)
-    if isinstance(spans.flat, list) and are_pieces(spans.flat):
+    if are_pieces(as_list(spans.flat[:1])) and are_pieces(as_list(spans.flat)):
         return flatten([pieces and join_pieces(pieces) for pieces in spans.to_list()], name)
     return spans
 

@@ -24,12 +24,24 @@ class Indicators(Ragged):
     """Sets that came as a 0/1 matrix, whose columns are all the items that could occur."""
 
 
+class Fields(Ragged):
+    """Sets whose documents are split into fields, even if none holds an item."""
+
+
 def flatten_sets(documents: Any, name: str) -> Ragged:
-    if isinstance(documents, Indicators):
+    if isinstance(documents, Indicators | Fields):
         return documents
     if is_matrix(documents):
         return _from_matrix(documents, name)
-    return coded_items(flatten(documents, name, _unpack_fields), name)
+    has_fields = False
+
+    def unpack(document: Any) -> Any:
+        nonlocal has_fields
+        has_fields |= isinstance(document, Mapping)
+        return _unpack_fields(document)
+
+    items = coded_items(flatten(documents, name, unpack), name)
+    return Fields(items.flat, items.lengths, items.absent) if has_fields else items
 
 
 def coded_items(items: Ragged, name: str) -> Ragged:

@@ -85,6 +85,8 @@ class SetMatching(ItemMatching):
         spelling: Spelling = "exact" if exact else "labels" if self._by_field else "names"
         tn = None if eligible is None else self._true_negatives(eligible, reported)
         self.counts = Counts(self.labels[:reported], *self.pairs.totals(reported), tn, spelling=spelling)
+        if eligible and self._by_field:
+            self.counts.chances = self.documents * len(set(names.keys(eligible)))
 
     def _sides(self, chosen: list[Label] | None) -> tuple[Ragged, Ragged, list[Label] | None]:
         """Return both sides, and the columns if they are matrices."""
@@ -104,7 +106,7 @@ class SetMatching(ItemMatching):
 
     def _split_fields(self, written: tuple[Array, Array]) -> list[Label] | None:
         """If documents have fields, keep the names alone and return the field of each."""
-        if Field not in set(map(type, self._written)):
+        if not any(isinstance(side, set_forms.Fields) for side in (self.aligned.gold, self.aligned.pred)):
             return None
         for code in np.flatnonzero(np.bincount(np.concatenate(written))).tolist():
             if not isinstance(self._written[code], Field):

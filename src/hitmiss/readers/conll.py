@@ -117,18 +117,15 @@ def _read_irregular(
         rf"^(?:{cell}(?:{separator}{cell}){{{width - 1}}})?$"
     ) & ~lines.str.starts_with("#")
     tags = set(lines.filter(plain).head(100_000).str.extract(r"([^ \t]+)$").unique())
-    first_token = lines.str.contains(rf"[ \t](?:{_TAG})\b").arg_true().min() if width > 1 else 0
+    first_token = (lines.str.contains(rf"[ \t](?:{_TAG})\b").arg_max() or 0) if width > 1 else 0
     odd = (~plain).arg_true()
     fixed, comments = [], []
     for row, line in zip(odd.to_list(), lines.gather(odd).to_list(), strict=True):
         fields = _fields(line)
         is_tag = fields[-1] in tags or re.fullmatch(_TAG, fields[-1])
         is_title = (
-            row < (first_token or 0)
-            and len(fields) != width
-            and fields != [""]
-            and fields[0] != DOCUMENT_MARK
-        )  # type: ignore[operator]
+            row < first_token and len(fields) != width and fields != [""] and fields[0] != DOCUMENT_MARK
+        )
         if is_title or (line.startswith("#") and (_SETTING.match(line) or not is_tag)):
             comments.append(row)
             fields = [""]

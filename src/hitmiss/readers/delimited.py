@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -31,9 +32,9 @@ class Layout:
     skipped_lines: int
 
 
-def _reader(lines: Iterable[str], separator: str, quoted: bool = True, strict: bool = False) -> "csv._reader":  # type: ignore[name-defined]
+def _reader(lines: Iterable[str], separator: str, quoted: bool = True, strict: bool = False) -> Any:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     return csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=strict)
 
 
@@ -86,7 +87,7 @@ def read(text: str, name: str, header_expected: bool = True) -> Sheet:
         layout.first = body.partition("\n")[0].split(layout.separator)
     cells, lines = _read_regular(body, layout, quoted) or _read_carefully(body, name, layout, quoted)
     kind = "lines" if not several else "tsv" if layout.separator == "\t" else "csv"
-    sheet = grid.to_sheet(name, kind, cells, lines + layout.skipped_lines, "line", header_expected or several)
+    sheet = grid.to_sheet(name, kind, cells, lines + layout.skipped_lines, "line", header_expected)
     sheet.notices += grid.title_notices(name, "line", layout.titles)
     return sheet
 

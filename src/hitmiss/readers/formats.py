@@ -3,16 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-import polars as pl
-
-from hitmiss.columns.ragged import as_list
-from hitmiss.core.arrays import pack, run_starts
 from hitmiss.core.errors import InputError, check_choice
 from hitmiss.core.output import PathLike
-from hitmiss.core.words import listed, printable
-from hitmiss.readers import conll, delimited, json_files, parquet, roles, standoff, text, workbook
-from hitmiss.readers.sheet import Sheet, cells_of
+from hitmiss.core.words import printable
+from hitmiss.readers import conll, delimited, grid, json_files, parquet, roles, standoff, text, workbook
+from hitmiss.readers.folders import is_hidden, stacked_sheets
+from hitmiss.readers.sheet import Sheet
 
 FORMATS = ("csv", "tsv", "xlsx", "parquet", "json", "jsonl", "lines", "conll", "brat", "pubtator")
 _BY_EXTENSION = {
@@ -65,9 +61,9 @@ def _read_file(path: Path, settings: Settings) -> Sheet:
         return parquet.read(data, name)
     content = text.with_plain_newlines(text.decode(data, name, settings.encoding))
     del data
-    format = format or detect(content, extension, settings)
-    if format != "json":
+    if format != "json" and (format or not json_files.looks_like(content)):
         text.check_line_length(content, name)
+    format = format or detect(content, extension, settings)
     if format in ("json", "jsonl"):
         return json_files.read(content, name, one_per_line=format == "jsonl")
     if format == "brat":
@@ -93,6 +89,8 @@ def detect(content: str, extension: str, settings: Settings) -> str:
     # A header with separators other than white space, or with a column of running text, makes it a table.
     if layout.separator in ",;|" or (layout.separator == "\t" and _has_prose_column(layout.first)):
         return "csv"
+    if extension == ".csv" and len(first.split()) == 1 and grid.known_names([first]):
+        return "csv"
     if conll.looks_like(content) or (settings.expect_tags and extension != ".csv"):
         return "conll"
     return "csv" if table else "text"
@@ -116,7 +114,7 @@ def _text_beside(annotations: Path, settings: Settings) -> str | None:
 def _read_folder(folder: Path, settings: Settings) -> Sheet:
     name = name_of(folder)
     files = sorted(
-        path for path in folder.rglob("*") if path.is_file() and not _hidden(path.relative_to(folder))
+        path for path in folder.rglob("*") if path.is_file() and not is_hidden(path.relative_to(folder))
     )
 
     def key(path: Path) -> str:
@@ -132,45 +130,4 @@ def _read_folder(folder: Path, settings: Settings) -> Sheet:
         return standoff.read_brat(name, documents)
     if not files:
         raise InputError(f"The folder {name} has no files, so there is nothing to score.")
-    return _stacked(name, list(map(key, files)), [read(path, settings) for path in files])
-
-
-def _hidden(path: Path) -> bool:
-    """Such as .DS_Store, Spark's _SUCCESS and Excel's ~$ lock files."""
-    return any(part.startswith((".", "_", "~$")) for part in path.parts)
-
-
-def _stacked(name: str, keys: list[str], sheets: list[Sheet]) -> Sheet:
-    """Return the rows of several files, with a `file` column that says which each came from."""
-    first = sheets[0]
-    for sheet in sheets:
-        if sheet.format != first.format or (
-            set(sheet.columns) != set(first.columns) and "json" not in first.format
-        ):
-            raise InputError(
-                f"{sheet.name} ({sheet.format}: {listed(sheet.columns, 5)}) differs from {first.name} "
-                f"({first.format}: {listed(first.columns, 5)}). Keep only files of one kind in the folder."
-            )
-    names = dict.fromkeys(column for sheet in sheets for column in sheet.columns)
-    columns = {}
-    for column in names:
-        parts = [sheet.columns.get(column, [None] * len(sheet)) for sheet in sheets]
-        alike = len({getattr(part, "dtype", None) for part in parts}) == 1 and isinstance(parts[0], pl.Series)
-        columns[column] = (
-            pl.concat(parts) if alike else cells_of([cell for part in parts for cell in as_list(part)])
-        )  # type: ignore[type-var]
-    file = np.repeat(np.arange(len(sheets)), list(map(len, sheets)))
-    columns.setdefault("file", pl.Series(keys).gather(file))
-    stacked = Sheet(name, first.format, columns, None, headerless=first.headerless)
-    stacked.notices = [notice for sheet in sheets for notice in sheet.notices]
-    gaps = [np.zeros(len(sheet), bool) if sheet.after_gap is None else sheet.after_gap for sheet in sheets]
-    stacked.after_gap = np.concatenate(gaps) | run_starts(file)
-    if all(sheet.lines is not None for sheet in sheets):
-        stacked.lines, stacked.line_noun = np.concatenate([sheet.lines for sheet in sheets]), first.line_noun  # type: ignore[arg-type]
-        stacked.files = np.array([sheet.name for sheet in sheets], object)[file]
-    if any(sheet.documents is not None for sheet in sheets):
-        marked = [
-            np.zeros(len(sheet), int) if sheet.documents is None else sheet.documents for sheet in sheets
-        ]
-        stacked.documents = pack(file, np.concatenate(marked))
-    return stacked
+    return stacked_sheets(name, list(map(key, files)), [read(path, settings) for path in files])

@@ -1,5 +1,6 @@
 """From a grid of text cells to a sheet: find the header, and drop titles and empty rows."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -61,7 +62,10 @@ def is_header(row: Row, below: pl.DataFrame, expected: bool) -> bool:
     if known_names(row) > 1 and len(set(cells)) == len(cells) and not all(recur):
         return True
     numbers = [not isinstance(typed(cell), str) for cell in cells if cell]
-    if any(recur) or all(numbers) or (numbers[0] and bool(cells[0])):
+    # doc1 above doc2 is data.
+    stem = re.sub(r"\d+", "0", cells[0])
+    numbered = stem != cells[0] and stem in sample[:, 0].str.replace_all(r"\d+", "0")
+    if any(recur) or numbered or all(numbers) or (numbers[0] and bool(cells[0])):
         return False
     digits = [
         len(column.drop_nulls()) and column.str.contains(r"^\s*-?[\d.,]+\s*$").all() for column in sample

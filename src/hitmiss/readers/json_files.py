@@ -14,7 +14,7 @@ from hitmiss.readers import label_studio, roles
 from hitmiss.readers.sheet import Sheet, cells_of, from_records
 
 MAX_NESTING = 100
-_SPACE = re.compile(r"\s*")
+_NOT_SPACE = re.compile(r"\S")
 _HALF_EMOJI = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
 _START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[{\]"]|(?:-?[\d.]+|true|false|null)\s*[,\]]))')
 
@@ -43,8 +43,9 @@ def parse(text: str, name: str) -> list[Any]:
 def _parse_leniently(text: str, name: str) -> list[Any]:
     """Python's own parser names the line of a fault, and takes the NaN that Python programs write."""
     text = _HALF_EMOJI.sub(lambda found: r"\ufffd" if found[1] else found[0], text)
-    decoder, values, end = json.JSONDecoder(), [], 0
-    while (start := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
+    decoder, values, end = json.JSONDecoder(), list[Any](), 0
+    while found := _NOT_SPACE.search(text, end):
+        start = found.start()
         try:
             value, end = decoder.raw_decode(text, start)
         except ValueError as error:

@@ -79,7 +79,7 @@ def _when(annotation: dict[str, Any]) -> str:
 
 
 def _items(annotation: dict[str, Any], row: int, events: dict[str, list[int]]) -> list[Any]:
-    items = []
+    items: list[Any] = []
     for result in annotation.get("result") or []:
         value = result.get("value") or {}
         if "start" in value and "labels" in value:

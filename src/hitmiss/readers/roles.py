@@ -23,8 +23,25 @@ _BY_WORD = {
 }
 SINGLE_VALUES = frozenset({"label", "class", "category", "target", "tag", "y", "answer", "value"})
 LIST_VALUES = frozenset(
-    "labels tags ner entities ents spans extractions names products items keywords topics triples "
-    "categories classes mentions accept".split()
+    [
+        "labels",
+        "tags",
+        "ner",
+        "entities",
+        "ents",
+        "spans",
+        "extractions",
+        "names",
+        "products",
+        "items",
+        "keywords",
+        "topics",
+        "triples",
+        "categories",
+        "classes",
+        "mentions",
+        "accept",
+    ]
 )
 _NAMES = {name: role for role, names in _BY_NAME.items() for name in names.split()}
 

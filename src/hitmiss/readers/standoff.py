@@ -81,7 +81,7 @@ def read_pubtator(text: str, name: str) -> Sheet:
         for key in spans
     ]
     columns = {"id": cells_of(list(spans)), "text": cells_of(texts), "spans": list(spans.values())}
-    return Sheet(name, "pubtator", columns, notices=_not_spans(skipped))  # type: ignore[arg-type]
+    return Sheet(name, "pubtator", columns, notices=_not_spans(skipped))
 
 
 def _not_spans(places: list[str]) -> list[Notice]:

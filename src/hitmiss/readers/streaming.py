@@ -40,9 +40,10 @@ class Stream:
             if path.stat().st_size <= LARGE_CSV:
                 return None
             with path.open("rb") as file:
-                start = text.with_plain_newlines(
-                    text.decode(file.read(_SAMPLE) + file.readline(text.MAX_LINE), name, None)
-                )
+                first_bytes = file.read(_SAMPLE) + file.readline(text.MAX_LINE)
+        if b"\n" not in first_bytes:
+            return None
+        start = text.with_plain_newlines(text.decode(first_bytes, name, None))
         layout = delimited.find_layout(start, header_expected=True)
         try:
             sample = delimited.read(start, name)

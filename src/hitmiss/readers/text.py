@@ -54,8 +54,8 @@ def check_line_length(text: str, name: str) -> None:
 
 def head(text: str, lines: int = 200) -> list[str]:
     """Return the first whole lines, which is all that detection looks at."""
-    end = text.find("\n", 1 << 16)
-    return (text if end < 0 else text[:end]).split("\n", lines)[:lines]
+    end = text.find("\n", 1 << 16, MAX_LINE)
+    return text[: MAX_LINE if end < 0 else end].split("\n", lines)[:lines]
 
 
 def follows(empty: np.ndarray) -> np.ndarray:

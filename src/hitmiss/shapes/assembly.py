@@ -8,19 +8,17 @@ import numpy as np
 import polars as pl
 
 from hitmiss.columns.coded import Coded
-from hitmiss.columns.ragged import as_list
 from hitmiss.core.errors import InputError
 from hitmiss.core.notices import Notice, merge_notices
 from hitmiss.core.words import listed, quoted
-from hitmiss.matching import binary
 from hitmiss.matching.tag_positions import tag_names
 from hitmiss.readers import roles
 from hitmiss.readers.sheet import Sheet
-from hitmiss.shapes import cells, conversion, detection, pairing, sides
-from hitmiss.shapes.choice import BY_POSITION, Choice, Wanted, choose, find_column, is_wide
-from hitmiss.shapes.sides import Side
+from hitmiss.shapes import cells, conversion, cutoff, detection, labelled, named, pairing, spanned, tagged
+from hitmiss.shapes.choice import BY_POSITION, Choice, Wanted, find_column
+from hitmiss.shapes.side import Side
+from hitmiss.shapes.value_columns import choose
 
-DEFAULT_THRESHOLD = 0.5
 _TAG_OPTIONS = ("scheme", "repair", "id2label")
 
 
@@ -111,6 +109,8 @@ def assemble(gold: Sheet, pred: Sheet | None, request: Request, options: dict[st
     _convert(result, shapes)
     if not request.keep_scores:
         _apply_threshold(result, request.threshold)
+    if task == "sets":
+        conversion.agree_on_fields(result.gold, result.pred)
     _add_per_document_options(result)
     result.reading["separator"] = request.separator
     described = [
@@ -140,36 +140,29 @@ def _build(choice: Choice, shape: str | None, task: str, request: Request, is_pr
         scored = (
             request.keep_scores or request.threshold is not None or roles.role(choice.values[0]) == "score"
         )
-        if is_pred and (scored or _are_probabilities(column)):
+        if is_pred and (scored or cutoff.are_probabilities(column)):
             if not scored:
                 raise InputError(
                     f"{choice.sheet.name}: the column {quoted(choice.values[0])} holds probabilities, not labels. "
                     "Pass --threshold 0.5, or find the best one with `hitmiss threshold`."
                 )
-            return sides.scores(choice)
-        return sides.labels(choice)
+            return labelled.scores(choice)
+        return labelled.labels(choice)
     if shape == "spans" and task != "tags":
-        return sides.spans(choice)
+        return spanned.spans(choice)
     if (task == "tags" and shape != "spans" and len(choice.values) == 1) or (
         shape == "tags" and request.task != "sets"
     ):
-        return sides.tags(choice)
+        return tagged.tags(choice)
     if task == "sets":
         if shape == "tags" and choice.sheet.format == "conll":
-            return sides.tags(choice)
-        return sides.sets(choice, request.separator, scored=is_pred and request.keep_scores)
+            return tagged.tags(choice)
+        return named.sets(choice, request.separator, scored=is_pred and request.keep_scores)
     if task == "spans" and (
         shape == "empty" or (shape == "sets" and request.task and isinstance(column, list))
     ):
-        return sides.spans(choice)
+        return spanned.spans(choice)
     raise detection.refuse_shape(choice, shape, task)
-
-
-def _are_probabilities(column: Any) -> bool:
-    """Fractions between 0 and 1, other than the halves of a rating scale."""
-    if not cells.has_fractions(column) or (numbers := cells.maybe_numbers(column)) is None:
-        return False
-    return bool(numbers.fill_nan(None).is_between(0, 1).all() and (numbers * 2 % 1 != 0).any())
 
 
 def _convert(result: Assembly, shapes: list[str | None]) -> None:
@@ -178,119 +171,39 @@ def _convert(result: Assembly, shapes: list[str | None]) -> None:
     if result.task == "labels" and "id2label" in options:
         names = tag_names(options.pop("id2label"))
         both = [
-            sides.with_label_names(side, names) if isinstance(side.values, Coded) else side for side in both
+            labelled.with_label_names(side, names) if isinstance(side.values, Coded) else side
+            for side in both
         ]
     if result.task in ("spans", "sets"):
-        tagged = [
+        decoded = [
             shape == "tags" and (side.tokens is not None or result.task == "spans")
             for side, shape in zip(both, shapes, strict=True)
         ]
-        decoding = {name: options.pop(name) for name in _TAG_OPTIONS if name in options and any(tagged)}
+        decoding = {name: options.pop(name) for name in _TAG_OPTIONS if name in options and any(decoded)}
         for at, name in enumerate(("gold", "pred")):
-            side = conversion.tags_to_spans(both[at], name, decoding) if tagged[at] else both[at]
+            side = conversion.tags_to_spans(both[at], name, decoding) if decoded[at] else both[at]
             if side.in_tokens:
                 side = conversion.to_characters(side, conversion.borrowed_texts(side, both[1 - at]))
-            if result.task == "sets" and (tagged[at] or shapes[at] == "spans"):
+            if result.task == "sets" and (decoded[at] or shapes[at] == "spans"):
                 side = conversion.spans_to_names(side, conversion.borrowed_texts(side, both[1 - at]))
             both[at] = side
         result.reading |= {name: value for name, value in decoding.items() if name != "id2label"}
-    if result.task == "sets":
-        conversion.agree_on_fields(*both)
     result.gold, result.pred = both
     if isinstance(result.gold.values, pl.DataFrame):
-        result.gold.values = _indicators(result.gold, None)
-
-
-def _indicators(side: Side, threshold: float | None) -> pl.DataFrame:
-    """Return a wide table as true and false. Gold, which has no threshold, must hold only 0 and 1."""
-    table, sheet = side.values, side.choice.sheet
-    numbers = table.to_numpy()
-    blank = np.isnan(numbers)
-    sheet.note(
-        np.flatnonzero(blank) // table.width,
-        "empty_cell",
-        "Read {empty cell} of a wide table as 0",
-        lost=threshold is not None,
-    )
-    if threshold is None and (odd := ~blank & (numbers != 0) & (numbers != 1)).any():
-        row, column = divmod(int(odd.argmax()), table.width)
-        raise InputError(
-            f"{sheet.where(row)}: gold has {numbers[row, column]:g} for {quoted(table.columns[column])}, but it must be 0 "
-            "or 1. Give the gold file first."
-        )
-    return pl.DataFrame(numbers >= (1 if threshold is None else threshold), table.columns, orient="row")
+        result.gold.values = cutoff.indicators(result.gold, None)
 
 
 def _apply_threshold(result: Assembly, threshold: float | None) -> None:
-    pred = result.pred
-    if not isinstance(pred.values, pl.DataFrame | np.ndarray):
-        if threshold is not None:
-            result.pred = _confident_only(pred, result.task, threshold)
-            result.reading["threshold"] = threshold
-        return
-    numbers, cut = np.asarray(pred.values), DEFAULT_THRESHOLD if threshold is None else threshold
-    known = numbers[~np.isnan(numbers)]
-    if threshold is None and ((known < 0) | (known > 1)).any():
-        raise InputError(
-            f"{pred.choice.sheet.name} has scores outside 0 to 1, so there is no default threshold. Pass --threshold."
-        )
-    if threshold is not None or (known % 1).any():
-        result.reading["threshold"] = cut
-        if threshold is None:
-            result.notices.append(
-                Notice(
-                    "threshold", 1, f"Counted scores of {cut} or more as positive; --threshold sets another"
-                )
-            )
-    if isinstance(pred.values, pl.DataFrame):
-        pred.values = _indicators(pred, cut)
-        if is_wide(result.gold.choice.sheet, result.gold.choice.values):
-            spelled = {roles.key(name): name for name in result.gold.values.columns}
-            pred.values = pred.values.rename(lambda name: spelled.get(roles.key(name), name))
-        return
-    gold = result.gold.values
-    present = {gold.values[code] for code in np.flatnonzero(gold.sizes())} - {None, ""}
-    positive = result.options.get("positive")
-    positive = (
-        binary.usual_positive(present, present)
-        if positive is None
-        else binary.named_positive(positive, present)
-    )
-    if positive is None or len(others := present - {positive}) > 1:
-        raise InputError(
-            f"A threshold needs two classes and a positive one, but gold has {listed(present)}. Pass --positive, or labels as pred."
-        )
-    negative = others.pop() if others else 0 if positive == 1 else f"not {positive}"
-    pred.values = Coded(np.where(np.isnan(numbers), 2, numbers >= cut), [negative, positive, None])
-
-
-def _confident_only(side: Side, task: str, threshold: float) -> Side:
-    """Return the spans or names whose confidence reaches the threshold."""
-
-    def confidence(item: Any) -> float:
-        score = (
-            item.get("score")
-            if isinstance(item, dict)
-            else item[-1]
-            if isinstance(item, list | tuple)
-            else None
-        )
-        if not isinstance(score, int | float) or (
-            task == "spans" and not isinstance(item, dict) and len(item) < 4
-        ):
-            raise InputError(
-                f"{side.choice.sheet.name}: {quoted(item)} has no confidence, so --threshold cannot apply."
-            )
-        return score
-
-    if task == "sets":
-        side = replace(sides.sets(side.choice, None, scored=True), ids=side.ids)
-    kept = [
-        items and [item for item in items if confidence(item) >= threshold] for items in as_list(side.values)
-    ]
-    return replace(
-        side, values=[items and [name for name, _ in items] for items in kept] if task == "sets" else kept
-    )
+    gold, pred = result.gold, result.pred
+    if isinstance(pred.values, pl.DataFrame | np.ndarray):
+        threshold = cutoff.default_for(pred) if threshold is None else threshold
+        if isinstance(pred.values, pl.DataFrame):
+            pred.values = cutoff.indicators(pred, threshold, like=gold)
+        else:
+            pred.values = cutoff.two_classes(pred, threshold, gold, result.options.get("positive"))
+    elif threshold is not None:
+        result.pred = cutoff.confident_only(pred, result.task, threshold)
+    result.reading["threshold"] = threshold
 
 
 def _add_per_document_options(result: Assembly) -> None:

@@ -136,11 +136,14 @@ def unpack_json(sheet: Sheet, name: str) -> None:
         return
     coded = encode(cells, sheet.name)
     blank = _blanks(coded)
-    values = [[] if empty else _parsed(text.strip()) for text, empty in zip(coded.values, blank, strict=True)]
+    values: list[Any] = [
+        [] if empty else _parsed(text.strip()) for text, empty in zip(coded.values, blank, strict=True)
+    ]
     if any(bad := [not isinstance(value, list | dict) for value in values]):
         row = int(coded.lookup(bad, bool).argmax())
         raise InputError(
-            f"{sheet.where(row)}: {quoted(cells[row])} is not a JSON list, as other cells of {quoted(name)} are. Fix it."
+            f"{sheet.where(row)}: {quoted(cells[row])} is not a JSON list, "
+            f"as other cells of {quoted(name)} are. Fix it."
         )
     sheet.columns[name] = Coded(coded.codes, values).to_list()
     _note_blanks(sheet, coded, blank)

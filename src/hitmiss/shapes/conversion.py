@@ -14,7 +14,7 @@ from hitmiss.matching.offsets import OffsetMatching
 from hitmiss.matching.spans import SpanMatching
 from hitmiss.matching.tags import TagMatching
 from hitmiss.shapes import name_records
-from hitmiss.shapes.sides import Side
+from hitmiss.shapes.side import Side
 
 
 def borrowed_texts(side: Side, other: Side) -> list[Any] | None:
@@ -105,16 +105,16 @@ def spans_to_names(side: Side, texts: list[Any] | None) -> Side:
     if texts is None:
         return replace(side, values=_stored_names(side))
     column = replace(side.column(), ids=None)
-    blank = [None if spans is None else [] for spans in as_list(side.values)]
+    blank: list[Any] = [None if spans is None else [] for spans in as_list(side.values)]
     matching = OffsetMatching(replace(column, values=blank), column, texts=texts)
-    documents = [
+    documents: list[Any] = [
         None if items is None else name_records.Typed() for items in _decoded(side, matching, "pred")
     ]
     pairs = matching.pairs
     for row, label, text in zip(
         _rows(matching, pairs.document), pairs.pred.tolist(), matching.quotes(pairs).pred, strict=True
     ):
-        documents[row].setdefault(matching.labels[label], []).append(text and text.replace(" … ", " "))  # type: ignore[union-attr]
+        documents[row].setdefault(matching.labels[label], []).append(text and text.replace(" … ", " "))
     return replace(side, values=documents, texts=texts)
 
 
@@ -123,7 +123,8 @@ def _stored_names(side: Side) -> list[Any]:
     stored = as_list(side.values if side.rows is not None else sheet.columns[side.choice.values[0]])
     if not all(isinstance(span, dict) and value_of(span, TEXT) for spans in stored for span in spans or ()):
         raise InputError(
-            f"{sheet.name} has spans, but neither file has their text, so they cannot be matched to names. Add the text."
+            f"{sheet.name} has spans, but neither file has their text, "
+            "so they cannot be matched to names. Add the text."
         )
     return name_records.read_names(sheet, stored, scored=False)
 

@@ -38,6 +38,9 @@ def _document(document: Any, sheet: Sheet, row: int, scored: bool) -> Any:
     if isinstance(document, dict):
         if scored:
             return list(document.items())
+        if document and all(type(value) is float and 0 <= value <= 1 for value in document.values()):
+            # These are names with their confidence, and not fields.
+            return list(document)
         return {field: flat(_document(items, sheet, row, scored)) or [] for field, items in document.items()}
     items = [
         _item(item, sheet, row, scored) for item in (document if isinstance(document, list) else [document])

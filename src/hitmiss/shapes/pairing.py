@@ -5,12 +5,12 @@ import polars as pl
 
 from hitmiss.columns.alignment import find_rows
 from hitmiss.columns.ragged import Ragged, flatten, take
-from hitmiss.core.arrays import NONE
+from hitmiss.core.arrays import NONE, Array
 from hitmiss.core.errors import InputError
 from hitmiss.core.notices import Notice
 from hitmiss.core.words import counted, quoted
 from hitmiss.shapes import cells
-from hitmiss.shapes.sides import Side
+from hitmiss.shapes.side import Side
 
 
 def pair_up(gold: Side, pred: Side, by_position: bool) -> tuple[str, list[Notice]]:
@@ -47,32 +47,28 @@ def _join_by_text(gold: Side, pred: Side) -> str | None:
 
 def _join_by_line(gold: Side, pred: Side) -> str | None:
     """In a single column with no ids, an empty line may be a missing answer."""
+    ours, theirs = _slots(gold), _slots(pred)
     sheets = gold.choice.sheet, pred.choice.sheet
-    if (
-        gold.rows is not None
-        or pred.rows is not None
-        or any(sheet.after_gap is None or sheet.lines is None for sheet in sheets)
-    ):
+    if ours is None or theirs is None or min(len(sheet.columns) for sheet in sheets) > 1:
         return None
-    ours, theirs = (
-        sheet.lines - (1 if sheet.headerless else sheet.lines[0] - sheet.after_gap[0]) for sheet in sheets
-    )  # type: ignore[index,operator]
-    gaps = [bool(sheet.after_gap[1:].any()) for sheet in sheets]  # type: ignore[index]
-    if (
-        np.array_equal(ours, theirs)
-        or min(len(sheet.columns) for sheet in sheets) > 1
-        or ours[-1] != theirs[-1]
-    ):
+    if np.array_equal(ours, theirs) or ours[-1] != theirs[-1]:
         return None
-    if all(gaps) and len(ours) == len(theirs):
-        raise InputError(
-            f"{sheets[0].name} and {sheets[1].name} have empty lines in different places, which may be missing labels "
-            "or just spacing. Remove the empty lines, or add a column of ids."
-        )
     if len(ours) == len(theirs):
-        return None
+        raise InputError(
+            f"{sheets[0].name} and {sheets[1].name} have empty lines in different places, which may be missing "
+            "labels or just spacing. Remove the empty lines, or add a column of ids."
+        )
     gold.ids, pred.ids = pl.Series(ours), pl.Series(theirs)
     return "by line"
+
+
+def _slots(side: Side) -> Array | None:
+    """Return each row's position, counting the empty rows between."""
+    sheet = side.choice.sheet
+    if side.rows is not None or sheet.lines is None or sheet.after_gap is None:
+        return None
+    slots: Array = sheet.lines - (1 if sheet.headerless else sheet.lines[0] - sheet.after_gap[0])
+    return slots
 
 
 def _refuse_shuffled_index(gold: Side, pred: Side) -> None:
@@ -97,12 +93,13 @@ def _refuse_unequal_sentences(gold: Side, pred: Side) -> None:
     differ = np.flatnonzero(gold.values.lengths[:size] != pred.values.lengths[:size])
     row = int(differ[0]) if len(differ) else size - 1
     raise InputError(
-        f"{gold.choice.sheet.name} has {counted(len(gold), 'sentence')}, but {pred.choice.sheet.name} has {len(pred):,}. They "
-        f"part at or after {pred.column().where(row)}. Give both the same sentences, each ended by an empty line."
+        f"{gold.choice.sheet.name} has {counted(len(gold), 'sentence')}, but {pred.choice.sheet.name} has "
+        f"{len(pred):,}. They part at or after {pred.column().where(row)}. "
+        "Give both the same sentences, each ended by an empty line."
     )
 
 
-def _pred_rows(gold: Side, pred: Side) -> np.ndarray | None:
+def _pred_rows(gold: Side, pred: Side) -> Array | None:
     if gold.ids is not None and pred.ids is not None:
         return find_rows(gold.ids, pred.ids)
     return np.arange(len(gold)) if len(gold) == len(pred) else None

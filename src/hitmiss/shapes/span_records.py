@@ -126,15 +126,16 @@ class SpanReader:
 
     def _from_mapping(self, item: dict[str, Any]) -> list[Span]:
         names = plan(tuple(item))
-        start, end, label, score, text, first, last, pieces, nested = map(item.get, names)
+        parts: list[Any] = list(map(item.get, names))
+        start, end, label, score, text, first, last, pieces, nested = parts
         if isinstance(nested, dict):
             start, end = (nested.get(key) for key in plan(tuple(nested))[:2])
         elif isinstance(nested, list):
             start, end = nested
         elif start is None and first is not None:
-            self.in_tokens, start, end = True, first, last + 1  # type: ignore[operator]
+            self.in_tokens, start, end = True, first, last + 1
         elif self.in_tokens:
-            start, end = (start, end + 1) if first is None else (first, last + 1)  # type: ignore[operator]
+            start, end = (start, end + 1) if first is None else (first, last + 1)
         if pieces is None:
             pieces = [] if start is None and end is None else [(start, end)]
         labels = label if isinstance(label, list) else [label if names[2] else "entity"]

@@ -1,0 +1,105 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+from scipy import stats
+from sklearn.metrics import f1_score
+
+import hitmiss as hm
+from benchmarks import coverage
+from hitmiss.analysis.significance import holm
+
+
+def system(found, junk, total=188):
+    pred = [["a"] * (at < found) + ["x"] * (at >= total - junk) for at in range(total)]
+    return hm.evaluate_sets([["a"]] * total, pred)
+
+
+def test_one_of_four_against_four_of_four():
+    gold = [["B-X"]] * 4
+    c = hm.compare(hm.evaluate_tags(gold, [["B-X"]] + [["O"]] * 3), hm.evaluate_tags(gold, gold))
+    assert (c.delta, c.p_value) == (approx(0.6), 0.25)
+    assert (c.fixed()["document"].to_list(), len(c.broke())) == ([1, 2, 3], 0)
+    assert c.per_label().rows() == [("X", 0.4, 1, approx(0.6))]
+    assert "cannot tell" in c.verdict
+    assert "equal" not in c.explain()
+
+
+@given(st.lists(st.tuples(*[st.integers(2, 5)] * 3), min_size=1, max_size=4))
+def test_the_exact_test_equals_trying_every_swap(rows):
+    gold, first, second = np.array(rows).T
+
+    def gap(swap):
+        one, other = (
+            f1_score(gold, np.where(swap, *sides), average="macro")
+            for sides in ((second, first), (first, second))
+        )
+        return abs(one - other)
+
+    gaps = [gap(swap) for swap in product([False, True], repeat=len(rows))]
+    expected = np.mean(np.array(gaps) >= gaps[0] - 1e-12)
+    assert hm.compare(hm.evaluate_labels(gold, first), hm.evaluate_labels(gold, second)).p_value == approx(
+        expected
+    )
+
+
+def test_the_sampled_test_of_recall_is_the_sign_test():
+    first = np.arange(2000) < 1040
+    c = hm.compare(*(hm.evaluate_labels(np.ones(2000), pred) for pred in (first, ~first)), metric="recall")
+    assert c.p_value == approx(stats.binomtest(1040, 2000).pvalue, abs=0.01)
+    assert c.interval == approx((-0.04 - 1.96 / 2000**0.5, -0.04 + 1.96 / 2000**0.5), abs=0.005)
+
+
+@pytest.mark.parametrize("scenario", coverage.SCENARIOS.values())
+def test_equal_systems_are_seldom_called_different(scenario):
+    assert coverage.false_alarms(scenario, 100, trials=200) <= 0.08
+
+
+def test_the_verdict_says_what_changed():
+    c = hm.compare(system(150, 12), system(151, 48), names=("v1", "v2"))
+    assert (
+        c.verdict == "v2 is worse than v1: it finds about as many, 151 against 150 of 188, "
+        "and adds four times the junk, 48 against 12."
+    )
+    assert (len(c.fixed()), len(c.broke())) == (1, 36)
+
+
+def test_holm():
+    assert holm([0.01, 0.04, 0.03, 0.6]) == approx([0.04, 0.09, 0.09, 0.6])
+
+
+def test_a_ranking_is_corrected_and_exports_names_as_text():
+    ranking = hm.rank({"=a|b": system(150, 0), "c_&": system(156, 0), "d": system(100, 0)})
+    assert ranking.names == ["c_&", "=a|b", "d"]
+    assert ranking.comparison("c_&", "=a|b").p_value == 2 / 2**6
+    assert ranking.comparison("d", "=a|b").p_adjusted == approx(3 / 2**49, abs=1e-12)
+    assert r"| =a\|b |" in ranking.to_markdown()
+    assert r"c\_\& &" in ranking.to_latex()
+    assert "\n'=a|b," in ranking.to_csv()
+
+
+@pytest.mark.parametrize(
+    ("other", "message"),
+    [
+        (lambda: hm.evaluate_spans([[(0, 3, "A")], []], [[], []]), "different gold"),
+        (lambda: hm.evaluate_spans([[], [(0, 2, "A")]], [[], []]), "different gold"),
+        (lambda: hm.evaluate_spans([[(0, 2, "B")], []], [[], []]), "different gold"),
+        (lambda: hm.evaluate_spans([[(0, 2, "A")], []], [[], []], groups=[1, 1]), "different gold"),
+        (
+            lambda: hm.evaluate_spans([[(0, 2, "A")], []], [[], []], match="overlap"),
+            "match:strict against match:overlap",
+        ),
+        (lambda: 0.5, "is a float"),
+    ],
+)
+def test_unlike_evaluations_are_refused(other, message):
+    with pytest.raises(hm.InputError, match=message):
+        hm.compare(hm.evaluate_spans([[(0, 2, "A")], []], [[], []]), other())
+
+
+def test_labels_on_different_gold_are_refused():
+    with pytest.raises(hm.InputError, match="different gold"):
+        hm.compare(hm.evaluate_labels([1, 0], [1, 1]), hm.evaluate_labels([0, 1], [1, 1]))

@@ -1,0 +1,42 @@
+"""Random documents for each task, as lists of (gold, pred)."""
+
+from hypothesis import strategies as st
+
+import hitmiss as hm
+
+TYPES = ["A", "B", "C"]
+types = st.sampled_from(TYPES)
+tags = st.sampled_from(["O", "O", *(f"{prefix}-{kind}" for prefix in "BI" for kind in TYPES)])
+span = st.tuples(st.integers(0, 9), st.integers(1, 4), types).map(lambda s: (s[0], s[0] + s[1], s[2]))
+spans = st.lists(span, max_size=5, unique=True)
+names = st.lists(types, max_size=3, unique=True)
+sentences = st.lists(st.tuples(tags, tags), min_size=1, max_size=8).map(
+    lambda rows: tuple(map(list, zip(*rows, strict=True)))
+)
+
+DOCUMENT = {
+    "labels": st.tuples(types, types),
+    "sets": st.tuples(names, names),
+    "tags": sentences,
+    "spans": st.tuples(spans, spans),
+}
+
+
+def documents(task, least=1):
+    return st.lists(DOCUMENT[task], min_size=least, max_size=10)
+
+
+def evaluate(task, rows, **options):
+    return getattr(hm, f"evaluate_{task}")([gold for gold, _ in rows], [pred for _, pred in rows], **options)
+
+
+def triple(scores):
+    return scores.tp, scores.fp, scores.fn
+
+
+def per_label(result):
+    return {label: triple(result[label]) for label in result.labels}
+
+
+def kinds(result):
+    return [notice.kind for notice in result.notices]
