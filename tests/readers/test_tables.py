@@ -20,6 +20,8 @@ SAVES = ANY_TEXT | {
     "spaces before commas": lambda text: text.replace("cat,", "cat ,"),
     "header case": lambda text: text.replace("id,text,gold,pred", "ID,Text,Gold Label,predictedLabel"),
     "title": lambda text: "Results, week 3\n\n" + text,
+    "total row": lambda text: text + "Total,,5,5\n",
+    "code fence": lambda text: f"```csv\n{text}```\n",
     "padded title": lambda text: "Results,,,\n,,,\n" + text,
     "excel hint": lambda text: "sep=;\n" + text.replace(",", ";"),
     "empty rows": lambda text: text.replace("\n3", "\n\n,,,\n  \n3"),

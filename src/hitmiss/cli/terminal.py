@@ -21,7 +21,8 @@ def show(*parts: Table | str) -> None:
     for position, part in enumerate(parts):
         print(end="\n" * bool(position))
         if isinstance(part, str) or not sys.stdout.isatty():
-            print(part)
+            unicode = (sys.stdout.encoding or "utf").lower().startswith("utf")
+            print(part if unicode else str(part).replace("─", "-"))
             continue
         from rich.console import Console
 

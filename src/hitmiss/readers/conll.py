@@ -71,9 +71,9 @@ def read(text: str, name: str) -> Sheet:
     marks = np.flatnonzero((cells[:, 0] == DOCUMENT_MARK).fill_null(False).to_numpy())
     empty = cells[:, -1].is_null().to_numpy(writable=True)
     empty[marks] = True
-    first = int(empty.argmin())
-    if empty[first]:
+    if empty.all():
         raise InputError(f"{name} has no tokens, so there is nothing to score.")
+    first = int(empty.argmin())
     top = cells.row(first)
     header = bool(grid.known_names(top)) and not any(
         re.fullmatch(_TAG, cell or "") for cell in top[width > 1 :]

@@ -59,7 +59,7 @@ def _read_file(path: Path, settings: Settings) -> Sheet:
         return workbook.read(data, name, settings.sheet)
     if format == "parquet" or (data.startswith(b"PAR1") and data.endswith(b"PAR1")):
         return parquet.read(data, name)
-    content = text.with_plain_newlines(text.decode(data, name, settings.encoding))
+    content = text.without_fence(text.with_plain_newlines(text.decode(data, name, settings.encoding)))
     del data
     if format != "json" and (format or not json_files.looks_like(content)):
         text.check_line_length(content, name)

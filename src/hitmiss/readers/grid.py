@@ -73,6 +73,14 @@ def is_header(row: Row, below: pl.DataFrame, expected: bool) -> bool:
     return expected or all(digits)
 
 
+def is_total(row: Row) -> bool:
+    """Return whether a last row only sums up the others."""
+    text = " ".join(filled(row))
+    return len(row) > 1 and bool(
+        re.fullmatch(r"(?:grand )?(?:totals?|sum|average):?[-\d\s.,%]*", text, re.IGNORECASE)
+    )
+
+
 def column_names(row: Row) -> list[str]:
     names = [(cell or "").strip() or f"unnamed {position}" for position, cell in enumerate(row, 1)]
     seen: Counter[str] = Counter()
@@ -110,7 +118,12 @@ def to_sheet(
         raise InputError(f"{name} is empty, so there is nothing to score.")
     if empty.any():
         grid, lines = grid.filter(~empty), lines[~empty]
-    after_gap, first = follows(empty), grid.row(0)
+    after_gap, first, notices = follows(empty), grid.row(0), []
+    if grid.height > 2 and is_total(grid.row(-1)) and filled(grid.row(-1))[0] not in grid[:-1, 0]:
+        notices.append(
+            Notice("total", 1, "Left out {row} of totals", f"{name}, {noun} {lines[-1]}", lost=True)
+        )
+        grid, lines, after_gap = grid[:-1], lines[:-1], after_gap[:-1]
     header = is_header(first, grid[1:], header_expected)
     names = column_names(first) if header else [str(number) for number in range(1, grid.width + 1)]
     columns = {
@@ -120,7 +133,14 @@ def to_sheet(
     }
     skip = slice(int(header), None)
     return Sheet(
-        name, format, dict(columns), lines[skip], noun, headerless=not header, after_gap=after_gap[skip]
+        name,
+        format,
+        dict(columns),
+        lines[skip],
+        noun,
+        notices,
+        headerless=not header,
+        after_gap=after_gap[skip],
     )
 
 

@@ -1,5 +1,6 @@
 """Count the rows of a large Parquet or CSV file as they stream by, without holding them."""
 
+import re
 from collections import deque
 from dataclasses import replace
 from itertools import islice
@@ -9,7 +10,7 @@ import polars as pl
 
 from hitmiss.core.errors import InputError
 from hitmiss.core.output import PathLike
-from hitmiss.readers import delimited, formats, parquet, text
+from hitmiss.readers import delimited, formats, grid, parquet, text
 from hitmiss.readers.sheet import Sheet
 
 LARGE_CSV = 1 << 28
@@ -41,7 +42,9 @@ class Stream:
                 return None
             with path.open("rb") as file:
                 first_bytes = file.read(_SAMPLE) + file.readline(text.MAX_LINE)
-        if b"\n" not in first_bytes:
+                file.seek(max(path.stat().st_size - 1000, 0))
+                last_line = file.read().rstrip().rpartition(b"\n")[2].decode(errors="replace")
+        if b"\n" not in first_bytes or grid.is_total(re.split(f"[{delimited.SEPARATORS}]", last_line)):
             return None
         start = text.with_plain_newlines(text.decode(first_bytes, name, None))
         layout = delimited.find_layout(start, header_expected=True)

@@ -1,5 +1,6 @@
 """Bytes in, text out, within the limits."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -38,6 +39,13 @@ def decode(data: bytes, name: str, encoding: str | None) -> str:
 
 def with_plain_newlines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def without_fence(text: str) -> str:
+    """Return the content of the Markdown code block that a language model wraps its answer in."""
+    if not (opening := re.match(r"```\w*(?=\n)", text)) or not text.rstrip().endswith("\n```"):
+        return text
+    return text.rstrip()[opening.end() : -3]
 
 
 def check_line_length(text: str, name: str) -> None:
