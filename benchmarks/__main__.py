@@ -3,12 +3,14 @@
 python -m benchmarks [headline | wide | growth | limits | part of a job's name]...
 """
 
+import compileall
 import sys
 import tempfile
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
+import hitmiss
 from benchmarks import growth, harness, headline, limits, wide
 from hitmiss.display.tables import Table
 
@@ -36,6 +38,8 @@ def main(wanted: list[str]) -> int:
         "growth": growth.HEADERS,
         "limits": limits.HEADERS,
     }
+    # As an installed package is.
+    compileall.compile_dir(Path(hitmiss.__file__).parent, quiet=2)
     short = []
     for section, headers in sections.items():
         with tempfile.TemporaryDirectory() as folder:

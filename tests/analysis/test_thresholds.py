@@ -101,3 +101,20 @@ def test_the_threshold_that_is_shown_splits_the_data_as_the_exact_one_does():
 def test_bad_input_says_what_is_wrong(gold, scores, options, message):
     with pytest.raises(hm.InputError, match=message):
         hm.tune_threshold(gold, scores, **options)
+
+
+@pytest.mark.parametrize("goal", [{"beta": 0.3}, {"beta": 3}, {"min_precision": 0.8}, {"min_recall": 0.9}])
+def test_skipping_hopeless_stretches_keeps_the_sweep_exact(goal):
+    rng = np.random.default_rng(0)
+    gold = rng.random(30_000) < 0.3
+    scores = rng.normal(gold * 1.0)
+    precision, recall, _ = precision_recall_curve(gold, scores)
+    values = hm.fbeta(precision, recall, goal.get("beta", 1))
+    values = (
+        recall[precision >= 0.8]
+        if "min_precision" in goal
+        else precision[recall >= 0.9]
+        if "min_recall" in goal
+        else values
+    )
+    assert hm.tune_threshold(gold, scores, **goal).score == approx(values.max(), abs=1e-12)

@@ -187,3 +187,11 @@ def test_scoring_lists_imports_nothing_heavy():
         "print(*sorted({'pandas', 'torch', 'scipy', 'polars', 'rich', 'matplotlib'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-W", "ignore", "-c", code], text=True).strip() == ""
+
+
+def test_a_label_that_occurs_once_in_a_long_polars_column_is_seen():
+    gold = pl.Series(["a"] * 200_000).scatter(1, "b")
+    assert per_label(hm.evaluate_labels(gold, gold.clone().scatter(3, None))) == {
+        "a": (199_998, 0, 1),
+        "b": (1, 0, 0),
+    }

@@ -117,6 +117,7 @@ def test_mistakes_quote_the_text_around_a_name():
         (np.eye(2), np.ones((2, 3)), {}, "same distinct columns"),
         ([[5]], [["5"]], {}, "Numbers and strings"),
         ([{"f": ["a"]}], [["a"]], {}, "split into fields"),
+        ([{" ": ["a"]}], [{}], {}, "no name"),
         ([[{"name": "a"}]], [[]], {}, "must be a name"),
         ([["a"]], [["a"]], {"aliases": {"a": "b", "b": "a"}}, "back to itself"),
         ([["a"]], [["a"]], {"aliases": {"a": "b", "A": "c"}}, "both"),

@@ -12,6 +12,7 @@ from hitmiss.core.formulas import score
 
 FOLDS = 5
 _TOLERANCE = 1e-12
+_STRETCH = 256
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,13 @@ class Goal:
     beta: float = 1.0
     floor_metric: str | None = None
     floor: float = 0.0
+
+    def value(self, tp: Array, fp: Array, fn: Array) -> Array:
+        """Return the metric, or -1 where the other one is too low."""
+        values: Array = score(tp, fp, fn, self.metric, self.beta)
+        if self.floor_metric:
+            values[score(tp, fp, fn, self.floor_metric) < self.floor - _TOLERANCE] = -1
+        return values
 
 
 @dataclass
@@ -63,16 +71,22 @@ class Candidates:
     def best(self, goal: Goal) -> float:
         """Return the best threshold, or infinity if none meets the goal."""
         # Lowering a threshold to a junk score gains nothing, so only the scores of hits can be best.
-        thresholds = self.hits[run_starts(self.hits)]
-        tp, fp, fn = self.counts_at(thresholds)
-        values = score(tp, fp, fn, goal.metric, goal.beta)
-        if goal.floor_metric:
-            values[score(tp, fp, fn, goal.floor_metric) < goal.floor - _TOLERANCE] = -1
+        thresholds = self._contenders(self.hits[run_starts(self.hits)], goal)
+        values = goal.value(*self.counts_at(thresholds))
         if not len(values) or values.max() < 0:
             return math.inf
         ties = np.flatnonzero(values >= values.max() - _TOLERANCE)
         # At equal precision more hits are free; otherwise fewer answers are safer.
         return float(thresholds[ties[0 if goal.metric == "precision" else -1]])
+
+    def _contenders(self, thresholds: Array, goal: Goal) -> Array:
+        """Drop each stretch of thresholds that loses even with the hits of its lowest and the junk of its highest."""
+        if len(thresholds) <= _STRETCH:
+            return thresholds
+        tp, fp, fn = self.counts_at(np.append(thresholds[::_STRETCH], thresholds[-1]))
+        hopeful = goal.value(tp[:-1], fp[1:], fn[:-1]) >= goal.value(tp, fp, fn).max() - 2 * _TOLERANCE
+        kept: Array = thresholds[np.repeat(hopeful, _STRETCH)[: len(thresholds)]]
+        return kept
 
     def shortest(self, threshold: float) -> str:
         """Return the shortest number, of three digits or more, that splits these scores as the threshold does."""

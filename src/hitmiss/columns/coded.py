@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hitmiss.core.arrays import NONE, Array, over_chunks
+from hitmiss.core.arrays import CHUNK, NONE, Array, over_chunks, tally
 from hitmiss.core.errors import InputError
 from hitmiss.core.words import quoted
 
@@ -43,7 +43,11 @@ class Coded:
         return np.asarray(table, dtype).take(self.codes)
 
     def sizes(self) -> Array:
-        return np.bincount(self.codes, minlength=len(self.values))
+        """Return how many rows hold each value."""
+        size = len(self.values)
+        return np.asarray(
+            sum(over_chunks(lambda part: tally(self.codes[part], size), len(self), 4 * max(CHUNK, size)))
+        )
 
     def missing(self) -> Array | None:
         """Return a mask of the rows with no value, or None if there cannot be any."""
@@ -193,7 +197,9 @@ def _from_integers(values: Array) -> Coded:
     def narrow(part: slice) -> tuple[int, int]:
         chunk = values[part]
         codes[part] = chunk
-        return chunk.item(chunk.argmin()), chunk.item(chunk.argmax())
+        bits = int(np.bitwise_or.reduce(chunk))
+        # If no value has a high bit, one reduction bounds them all.
+        return (0, bits) if 0 <= bits < 32 else (int(chunk.min()), int(chunk.max()))
 
     lows, highs = zip(*over_chunks(narrow, len(values)), strict=True)
     low, high = min(lows), max(highs)
@@ -215,7 +221,7 @@ def _from_polars(series: Any, name: str) -> Coded:
     import polars as pl
 
     if series.dtype in (pl.String, pl.Categorical):
-        series = series.cast(pl.Enum(series.unique().drop_nulls().cast(pl.String).sort()))
+        series = _as_enum(series)
     if isinstance(series.dtype, pl.Enum):
         names, codes = series.dtype.categories.to_list(), series.to_physical()
         if series.has_nulls():
@@ -229,3 +235,21 @@ def _from_polars(series: Any, name: str) -> Coded:
     return _from_array(series.drop_nulls().to_numpy(), name).take(
         np.where(present, present.cumsum() - 1, NONE)
     )
+
+
+def _as_enum(series: Any) -> Any:
+    import polars as pl
+
+    def among(values: Any) -> Any:
+        names = pl.Enum(values.unique().drop_nulls().cast(pl.String).sort())
+        if len(series) < CHUNK:
+            return series.cast(names, strict=False)
+        return series.to_frame().lazy().cast(names, strict=False).collect(engine="streaming").to_series()
+
+    # A sample usually holds every label, which saves a pass over the whole column.
+    sample = series.gather_every(len(series) // CHUNK + 1)
+    if len(sample) < len(series) and sample.n_unique() * 100 < len(sample):
+        guess = among(sample)
+        if guess.null_count() == series.null_count():
+            return guess
+    return among(series)

@@ -1,7 +1,8 @@
 """Integer keys and ranges: the array idioms that matching and analysis share."""
 
+import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -19,20 +20,33 @@ CHUNK = 1 << 16
 
 def pack(*columns: Array) -> Array:
     """Return one integer key per row, which sorts and compares as the rows do."""
-    keys = np.zeros(len(columns[0]), np.int64)
-    size = 1
-    for column in columns if len(keys) else ():
-        low = int(column.min())
-        width = int(column.max()) - low + 1
-        if width == 1:
-            continue
-        if size * width >= 1 << 63:
-            (distinct_keys, keys), (values, column) = ranked(keys), ranked(column)
-            size, low, width = len(distinct_keys), 0, len(values)
-        keys *= width
-        keys += column
-        keys -= low
-        size *= width
+    return pack_alike([columns])[0]
+
+
+def pack_alike(tables: Sequence[Sequence[Array]]) -> list[Array]:
+    """Return keys for the rows of several tables with the same columns, comparable across the tables."""
+    columns: list[tuple[Any, ...]] = []
+    ranges = []
+    for parts in zip(*tables, strict=True):
+        low = min((int(part.min()) for part in parts if len(part)), default=0)
+        width = max((int(part.max()) for part in parts if len(part)), default=0) - low + 1
+        if width > 1 or not columns:
+            columns.append(parts)
+            ranges.append((low, width))
+    size = math.prod(width for _, width in ranges)
+    if size >= 1 << 62:
+        rows = np.column_stack([np.concatenate(parts) for parts in columns])
+        ranks = np.unique(rows, axis=0, return_inverse=True)[1].reshape(-1)
+        return np.split(ranks, np.cumsum([len(table[0]) for table in tables[:-1]], dtype=int))
+    # Narrow keys halve the memory that sorting moves. Overflow on the way cancels out.
+    keys: list[Array] = [part.astype(np.int32 if size < 1 << 30 else np.int64) for part in columns[0]]
+    for at, (parts, (low, width)) in enumerate(zip(columns, ranges, strict=True)):
+        for key, part in zip(keys, parts, strict=True):
+            if at:
+                key *= width
+                np.add(key, part, out=key, casting="unsafe")
+            if low:
+                np.subtract(key, np.int64(low), out=key, casting="unsafe")
     return keys
 
 
@@ -43,6 +57,18 @@ def ranked(keys: Array) -> tuple[Array, Array]:
         present[keys] = True
         return np.flatnonzero(present), (np.cumsum(present) - 1)[keys]
     return np.unique(keys, return_inverse=True)
+
+
+def sorting_order(keys: Array) -> Array:
+    """Return a stable argsort. Narrow keys carry their row along in one word, which sorts much faster."""
+    if keys.dtype != np.int32:
+        return keys.argsort(kind="stable")
+    order = keys.astype(np.int64)
+    order <<= 32
+    order |= np.arange(len(keys), dtype=np.int32)
+    order.sort()
+    order &= 0xFFFFFFFF
+    return order
 
 
 def representatives(ranks: Array, size: int) -> Array:
@@ -60,12 +86,16 @@ def run_starts(values: Array) -> Array:
 
 
 def join_sorted(left: Array, right: Array) -> tuple[Array, Array]:
-    """Return the positions of the keys that two sorted arrays of distinct keys share."""
-    # A stable sort merges two sorted runs in linear time.
+    """Return the positions of the keys that two sorted arrays of distinct keys from `pack_alike` share."""
+    # The lowest bit says which side a key is from, so sorting values is enough, and is quicker than argsort.
     both = np.concatenate([left, right])
-    order = both.argsort(kind="stable")
-    shared = np.flatnonzero(~run_starts(both[order]))
-    return order[shared - 1], order[shared] - len(left)
+    both <<= 1
+    both[len(left) :] |= 1
+    both.sort()
+    shared = np.flatnonzero((both[1:] ^ both[:-1]) == 1)
+    both &= 1
+    in_right = np.cumsum(both, out=both)[shared].astype(np.intp)
+    return shared - in_right, in_right
 
 
 def offsets(lengths: Array) -> Array:
@@ -77,7 +107,10 @@ def offsets(lengths: Array) -> Array:
 
 def owners(lengths: Array) -> Array:
     """Return, for each item of consecutive runs, the number of its run."""
-    return np.repeat(np.arange(len(lengths)), lengths)
+    edges = offsets(lengths)
+    # Twice as fast as np.repeat where runs are short.
+    starts = np.bincount(edges[1:-1], minlength=edges[-1])[: edges[-1]]
+    return np.cumsum(starts, out=starts)
 
 
 def expand(starts: Array, lengths: Array) -> Array:
@@ -95,10 +128,18 @@ def without(size: int, taken: Array) -> Array:
 
 
 def take_rows(table: Result, rows: Array) -> Result:
-    """Return these rows of a dataclass whose fields are columns, or None."""
-    return type(table)(
-        **{name: None if column is None else column[rows] for name, column in vars(table).items()}
-    )
+    """Return these rows of a dataclass whose fields are columns, or None. Fields may share one array."""
+    distinct = {id(column): column for column in vars(table).values()}
+    taken = {key: None if column is None else column[rows] for key, column in distinct.items()}
+    return type(table)(**{name: taken[id(column)] for name, column in vars(table).items()})
+
+
+def tally(codes: Array, size: int, weights: Array | None = None) -> Array:
+    """Return how often each code below `size` occurs, or the sum of its weights."""
+    if weights is None and size <= 12 and codes.itemsize == 1 and len(codes) > 10_000:
+        # A pass that compares bytes is some twenty times faster than bincount.
+        return np.array([np.count_nonzero(codes == code) for code in range(size)])
+    return np.bincount(codes, weights, size)
 
 
 def over_chunks(work: Callable[[slice], Result], rows: int, chunk: int = CHUNK) -> list[Result]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hitmiss.columns.coded import Coded
-from hitmiss.core.arrays import CHUNK, Array, over_chunks, ranked, run_starts
+from hitmiss.core.arrays import CHUNK, Array, over_chunks, ranked, run_starts, tally
 
 
 @dataclass
@@ -49,12 +49,9 @@ def _table(gold: Coded, pred: Coded, size: int, weights: Array | None) -> Array:
 
     def count(part: slice) -> Array:
         keys = _keys(gold, pred, part, np.min_scalar_type(size).type if size < 1 << 16 else np.intp)
-        if weights is None and size <= 9:
-            # Comparing bytes is many times faster per pass than bincount.
-            return np.array([np.count_nonzero(keys == cell) for cell in range(size)])
-        return np.bincount(keys, None if weights is None else weights[part], size)
+        return tally(keys, size, None if weights is None else weights[part])
 
-    table: Array = np.sum(over_chunks(count, len(gold), max(4 * CHUNK, 8 * size)), axis=0)
+    table: Array = np.sum(over_chunks(count, len(gold), max(8 * CHUNK, 8 * size)), axis=0)
     return table
 
 

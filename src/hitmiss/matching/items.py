@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 
-from hitmiss.core.arrays import NONE, Array, pack, run_starts, take_rows, without
+from hitmiss.core.arrays import NONE, Array, pack, pack_alike, run_starts, sorting_order, take_rows, without
+from hitmiss.core.notices import Notice
 from hitmiss.core.pairs import Pairs
 from hitmiss.matching.base import Matching
 
@@ -25,13 +26,8 @@ class Items:
     def take(self, rows: Array) -> Self:
         return take_rows(self, rows)
 
-    def distinct_rows(self, keys: Array) -> tuple[Array, Array]:
-        """Return the most confident row of each key, in key order, and the rows that repeat a key."""
-        order = (
-            keys.argsort(kind="stable") if self.confidence is None else np.lexsort((-self.confidence, keys))
-        )
-        first = run_starts(keys[order])
-        return order[first], order[~first]
+
+Kind = TypeVar("Kind", bound=Items)
 
 
 @dataclass
@@ -64,6 +60,30 @@ class ItemMatching(Matching):
     @cached_property
     def pairs(self) -> Pairs:  # type: ignore[override]
         return self._paired(self.links)
+
+    def distinct(self, side: str, items: Kind, keys: Array) -> tuple[Kind, Array]:
+        """Return the most confident item of each key, in key order, and those keys."""
+        if (keys[1:] > keys[:-1]).all():
+            return items, keys
+        order = sorting_order(keys) if items.confidence is None else np.lexsort((-items.confidence, keys))
+        keys = keys[order]
+        first = run_starts(keys)
+        if not first.all():
+            where = self.aligned.where(side, items.document[order[first.argmin()]])
+            template = f"Dropped {{repeated {self.item}}} from {side}"
+            self.notices.append(Notice(f"repeated_{side}", len(keys) - int(first.sum()), template, where))
+            order, keys = order[first], keys[first]
+        return items.take(order), keys
+
+    def totals(self, labels: int) -> tuple[Array, Array, Array]:
+        """Return TP, FP and FN for the first `labels` label codes, without building the pairs."""
+        links, size = self.links, len(self.labels)
+        sides = (self.gold, links.gold), (self.pred, links.pred)
+        tp, credited = (
+            np.bincount(side.label[rows], links.credit, size)[:labels] * 1.0 for side, rows in sides
+        )
+        gold, predicted = (np.bincount(side.label, minlength=size)[:labels] for side, _ in sides)
+        return tp, predicted - credited, gold - tp
 
     def _paired(self, links: Links) -> Pairs:
         """Return a row for each gold item, and then one for each predicted item with no link."""
@@ -108,8 +128,8 @@ def at(column: Array, rows: Array | None) -> Array:
 
 def shared_keys(gold: tuple[Array, ...], pred: tuple[Array, ...]) -> tuple[Array, Array]:
     """Return keys for both sides' rows, which are equal where the columns are."""
-    keys = pack(*map(np.concatenate, zip(gold, pred, strict=True)))
-    return keys[: len(gold[0])], keys[len(gold[0]) :]
+    left, right = pack_alike([gold, pred])
+    return left, right
 
 
 def join_in_turn(gold: Array, pred: Array) -> tuple[Array, Array]:

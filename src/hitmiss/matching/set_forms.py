@@ -58,6 +58,8 @@ def _unpack_fields(document: Any) -> Any:
         return document
     items = []
     for field, names in document.items():
+        if is_missing(field):
+            raise InputError(f"A field in {quoted(dict(document))} has no name. Give it one.")
         several = isinstance(names, Iterable) and not isinstance(names, str | bytes | Mapping)
         names = as_list(names) if several else [] if is_missing(names) else [names]
         items += [Field(field, _hashable(name, f"The field {quoted(field)}")) for name in names]
@@ -85,14 +87,16 @@ def column_names(matrix: Any) -> Any:
 
 def _from_matrix(matrix: Any, name: str) -> Indicators:
     if hasattr(matrix, "tocsr"):
-        sparse = matrix.tocsr(copy=True)
-        sparse.sum_duplicates()
-        sparse.eliminate_zeros()
-        values, columns, lengths = sparse.data, sparse.indices, np.diff(sparse.indptr)
+        sparse = matrix.tocsr()
+        if not (sparse.has_canonical_format and sparse.data.all()):
+            sparse = sparse.copy()
+            sparse.sum_duplicates()
+            sparse.eliminate_zeros()
+        values, columns, lengths = sparse.data, sparse.indices.astype(np.intp), np.diff(sparse.indptr)
     else:
         dense = as_array(matrix)
         dense = dense if dense.dtype.kind in "biuf" else as_numbers(dense, f"The matrix in {name}")
-        cells = np.flatnonzero(dense != 0)
+        cells = np.flatnonzero(dense if dense.dtype == bool else dense != 0)
         rows, columns = np.divmod(cells, max(dense.shape[1], 1))
         values, lengths = dense[rows, columns], np.bincount(rows, minlength=len(dense))
     if (odd := values != 1).any():

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -66,7 +67,10 @@ class SetMatching(ItemMatching):
 
         left, right, columns = self._sides(chosen)
         self._written = [*left.flat.values, *right.flat.values]
-        written = left.flat.codes.astype(np.intp), right.flat.codes.astype(np.intp) + len(left.flat.values)
+        written = (
+            left.flat.codes.astype(np.intp, copy=False),
+            np.add(right.flat.codes, len(left.flat.values), dtype=np.intp),
+        )
         fields = self._split_fields(written)
         self._by_field = fields is not None
         eligible = columns if eligible is None else eligible
@@ -76,15 +80,24 @@ class SetMatching(ItemMatching):
             if fields is None
             else self._label_by_field(fields, written, chosen, exact)
         )
-        self.gold, gold_keys = self._members("gold", left, written[0], name, label, None)
-        self.pred, pred_keys = self._members("pred", right, written[1], name, label, confidence)
+        members = (
+            self._members("gold", left, written[0], name, label, None),
+            self._members("pred", right, written[1], name, label, confidence),
+        )
+        keys = shared_keys(
+            *((each.document, each.name, each.label)[: 2 + self._by_field] for each in members)
+        )
+        self.gold, gold_keys = self.distinct("gold", members[0], keys[0])
+        self.pred, pred_keys = self.distinct("pred", members[1], keys[1])
         self.links = Links.of(*join_sorted(gold_keys, pred_keys))
-        self._note_respelled()
+        if self._has_variants:
+            self._note_respelled()
         if least is not None:
             self._add_near_names(least)
         spelling: Spelling = "exact" if exact else "labels" if self._by_field else "names"
-        tn = None if eligible is None else self._true_negatives(eligible, reported)
-        self.counts = Counts(self.labels[:reported], *self.pairs.totals(reported), tn, spelling=spelling)
+        totals = self.totals(reported)
+        tn = None if eligible is None else self._true_negatives(eligible, sum(totals))
+        self.counts = Counts(self.labels[:reported], *totals, tn, spelling=spelling)
         if eligible and self._by_field:
             self.counts.chances = self.documents * len(set(names.keys(eligible)))
 
@@ -120,22 +133,23 @@ class SetMatching(ItemMatching):
 
     def _encode_names(self, written: tuple[Array, Array], eligible: list[Label]) -> tuple[Array, list[Label]]:
         """Return the name code of each written name, and how to show each name."""
-        used = [np.flatnonzero(np.bincount(codes)).tolist() for codes in written]
         gold, pred = (
-            [name for code in codes if not is_missing(name := self._written[code])] for codes in used
+            set(map(self._written.__getitem__, np.flatnonzero(np.bincount(codes)).tolist()))
+            for codes in written
         )
-        check_types(set(gold) - set(pred), set(pred) - set(gold), disjoint_is_error=False)
-        distinct = list({*gold, *pred, *eligible})
-        resolved = dict(zip(distinct, self._names.resolve_all(distinct), strict=True))
-        key = dict(zip(distinct, map(self._names.fold, resolved.values()), strict=True))
+        check_types(gold - pred, pred - gold, disjoint_is_error=False)
         # The last spelling of a key is the one shown, so the dictionary beats gold and gold beats pred.
-        shown = {
-            key[name]: resolved[name] for side in (pred, gold, eligible) for name in in_order(side)[::-1]
-        }
+        ranks = pred - gold, gold.difference(eligible), eligible
+        names = [name for rank in ranks for name in reversed(in_order(rank)) if not is_missing(name)]
+        resolved = self._names.resolve_all(names)
+        keys = list(map(self._names.fold, resolved))
+        shown = dict(zip(keys, resolved, strict=True))
         self._keys = in_order(shown)
-        self._code = code = dict(zip(self._keys, range(len(shown)), strict=True))
-        name = np.array([code[key[name]] if name in key else NONE for name in self._written], np.intp)
-        return name, [shown[key] for key in self._keys]
+        self._code = dict(zip(self._keys, range(len(shown)), strict=True))
+        self._has_variants = len(shown) < len(set(names))
+        code = dict(zip(names, map(self._code.__getitem__, keys), strict=True))
+        name = np.fromiter(map(code.get, self._written, repeat(NONE)), np.intp, len(self._written))
+        return name, list(map(shown.__getitem__, self._keys))
 
     def _label_by_name(
         self, name: Array, shown: list[Label], chosen: list[Label] | None
@@ -166,29 +180,18 @@ class SetMatching(ItemMatching):
         name: Array,
         label: Array,
         confidence: Array | None,
-    ) -> tuple[Members, Array]:
-        """Return a side's distinct items in the order of their keys, and those keys."""
-        members = Members(owners(documents.lengths), label[written], confidence, name[written], written)
-        if len(blank := np.flatnonzero(members.name == NONE)):
-            where = self.aligned.where(side, members.document[blank[0]])
-            self.notices.append(
-                Notice(f"blank_{side}", len(blank), f"Left out {{blank item}} in {side}", where, True)
-            )
-            members = members.take(np.flatnonzero(members.name != NONE))
-        keys = members.document * len(self._keys) + members.name
-        if self._by_field:
-            keys = keys * len(self.labels) + members.label
-        if (keys[1:] > keys[:-1]).all():
-            return members, keys
-        rows, repeats = members.distinct_rows(keys)
-        if len(repeats):
-            first = repeats[0]
-            where = self.aligned.where(side, members.document[first])
-            example = f"{where}: {quoted(self._written[members.written[first]])}"
-            self.notices.append(
-                Notice(f"repeated_{side}", len(repeats), f"Dropped {{repeated item}} from {side}", example)
-            )
-        return members.take(rows), keys[rows]
+    ) -> Members:
+        names = name[written]
+        members = Members(
+            owners(documents.lengths), names if label is name else label[written], confidence, names, written
+        )
+        if NONE not in name or not len(blank := np.flatnonzero(names == NONE)):
+            return members
+        where = self.aligned.where(side, members.document[blank[0]])
+        self.notices.append(
+            Notice(f"blank_{side}", len(blank), f"Left out {{blank item}} in {side}", where, True)
+        )
+        return members.take(np.flatnonzero(names != NONE))
 
     def _note_respelled(self) -> None:
         code: dict[Label, int] = {}
@@ -227,35 +230,24 @@ class SetMatching(ItemMatching):
             Notice("fuzzy", len(kept), "Matched {name} by similarity", details[0], details=details)
         )
 
-    def _true_negatives(self, eligible: list[Label], reported: int) -> Array:
+    def _true_negatives(self, eligible: list[Label], taken: Any) -> Array:
         """Return, per label, the chances to give a name of the dictionary that both sides rightly passed up."""
         known = np.zeros(len(self._keys), bool)
-        known[[self._code[key] for key in self._names.keys(eligible)]] = True
-        for side, members, fate in (
-            ("gold", self.gold, "Kept {gold name}"),
-            ("pred", self.pred, "Scored {predicted name}"),
-        ):
+        known[[self._code[key] for key in self._names.keys(eligible) if key in self._code]] = True
+        sides = ("gold", self.gold, "Kept {gold name}"), ("pred", self.pred, "Scored {predicted name}")
+        for side, members, fate in () if known.all() else sides:
             if len(outside := np.flatnonzero(~known[members.name])):
-                example = quoted(self._written[members.written[outside[0]]])
-                self.notices.append(
-                    Notice(
-                        f"outside_dictionary_{side}",
-                        len(outside),
-                        f"{fate} from outside the dictionary",
-                        example,
-                    )
+                example, template = (
+                    quoted(self._written[members.written[outside[0]]]),
+                    f"{fate} from outside the dictionary",
                 )
-        pairs = self.pairs
-        in_gold = pairs.gold != NONE
-        name = np.where(in_gold, at(self.gold.name, pairs.gold_item), at(self.pred.name, pairs.pred_item))
-        taken = np.bincount(np.where(in_gold, pairs.gold, pairs.pred), known[name], len(self.labels))
-        if self._by_field:
-            chances = np.full(len(self.labels), known.sum())
-        else:
-            codes = [self._code.get(key, NONE) for key in map(self._names.fold, self.labels)]
-            chances = np.append(known, False)[codes]
-        tn: Array = (chances * self.documents - taken)[:reported]
-        return tn
+                self.notices.append(Notice(f"outside_dictionary_{side}", len(outside), template, example))
+        if not self._by_field:
+            codes = [self._code.get(key, NONE) for key in map(self._names.fold, self.labels[: len(taken)])]
+            return np.where(np.append(known, False)[codes], self.documents - taken, 0)
+        junk = self.pred.take(self.links.leftovers(self.gold, self.pred)[1])
+        used = sum(np.bincount(each.label, known[each.name], len(self.labels)) for each in (self.gold, junk))
+        return np.asarray(known.sum() * self.documents - used, float)[: len(taken)]
 
     def _with_near_misses(self) -> Links:
         # A name in the wrong field is one mistake. Unrelated names are never paired.

@@ -11,7 +11,6 @@ from hitmiss.core.arrays import NONE, Array, join_sorted
 from hitmiss.core.counts import Counts
 from hitmiss.core.documents import DocumentCounts
 from hitmiss.core.errors import InputError, check_choice, check_share
-from hitmiss.core.notices import Notice
 from hitmiss.core.pairs import Pairs
 from hitmiss.matching.assignment import assign
 from hitmiss.matching.base import CONTEXT, Quotes, hashes, mixed
@@ -42,8 +41,8 @@ class SpanMatching(ItemMatching):
             if mode not in ("overlap", "partial"):
                 raise InputError(f"min_overlap has no effect when match is {mode!r}. Set match to 'overlap'.")
         keys = shared_keys(*((*_place(side), side.label) for side in (gold, pred)))
-        self.gold, gold_keys = self._distinct("gold", gold, keys[0])
-        self.pred, pred_keys = self._distinct("pred", pred, keys[1])
+        self.gold, gold_keys = self.distinct("gold", gold, keys[0])
+        self.pred, pred_keys = self.distinct("pred", pred, keys[1])
         self.labels, reported = words.labels, words.reported
         if mode in ("boundary", "partial"):
             self.gold, self.pred = (_pooled(side, reported) for side in (self.gold, self.pred))
@@ -57,19 +56,8 @@ class SpanMatching(ItemMatching):
         if mode in ("overlap", "partial"):
             links = self._add_overlaps(links, 1.0 if mode == "overlap" else 0.5, True, min_overlap or 0)
         self.links = links
-        self.counts = Counts(self.labels[:reported], *self.pairs.totals(reported))
+        self.counts = Counts(self.labels[:reported], *self.totals(reported))
         self.settings |= {"match": mode, "min_overlap": min_overlap}
-
-    def _distinct(self, side: str, spans: Spans, keys: Array) -> tuple[Spans, Array]:
-        if (keys[1:] > keys[:-1]).all():
-            return spans, keys
-        rows, repeats = spans.distinct_rows(keys)
-        if len(repeats):
-            where = self.aligned.where(side, spans.document[repeats[0]])
-            self.notices.append(
-                Notice(f"repeated_{side}", len(repeats), f"Dropped {{repeated span}} from {side}", where)
-            )
-        return spans.take(rows), keys[rows]
 
     def _add_same_place(self, links: Links, credit: float) -> Links:
         gold, pred = links.leftovers(self.gold, self.pred)

@@ -101,8 +101,7 @@ class TagMatching(SpanMatching):
             "labels": chosen,
             "word_ids": word_ids is not None or None,
         }
-        sentence = owners(self.positions.gold.lengths)
-        spans = partial(self._spans, repair=repair, sentence=sentence)
+        spans = partial(self._spans, repair=repair)
         self.match(
             spans(left, gold_entities, scheme),
             spans(right, pred_entities, pred_scheme),
@@ -156,11 +155,16 @@ class TagMatching(SpanMatching):
             count, lost = int(side.sizes[flagged].sum()), kind == "missing_prediction"
             self.notices.append(Notice(kind, count, template, self._first(side, flagged), lost))
 
-    def _spans(self, side: _Side, entities: Entities, scheme: str, repair: str, sentence: Array) -> Spans:
-        document = sentence[entities.start]
+    def _spans(self, side: _Side, entities: Entities, scheme: str, repair: str) -> Spans:
+        document = owners(np.diff(entities.start.searchsorted(self._edges)))
         first = self._edges[document]
         spans = Spans(
-            document, entities.label, None, entities.start - first, entities.end - first, document * 0
+            document,
+            entities.label,
+            None,
+            entities.start - first,
+            entities.end - first,
+            np.zeros(len(first), np.intp),
         )
         broken = schemes.invalid(entities, scheme)
         if not broken.any():

@@ -17,6 +17,7 @@ from hitmiss.readers.sheet import Sheet
 from hitmiss.readers.text import head
 
 DOCUMENT_MARK = "-DOCSTART-"
+MAX_COLUMNS = 200
 _TYPED = r"[BIESLUMbieslum][-_][^\s,;|]+|[^\s,;|]+-[BIESLUM]"
 _TAG = rf"[OBIo]|{_TYPED}"
 _SETTING = re.compile(r"#\s*[\w.-]+\s*=\s")
@@ -59,91 +60,91 @@ def read(text: str, name: str) -> Sheet:
         raise InputError(f"{name} is empty, so there is nothing to score.")
     separator = "\t" if sum("\t" in line.strip(" \t") for line in sample) * 2 > len(sample) else " "
     widths = Counter(len(re.split(f"{separator}+", line.strip(" \t"))) for line in sample)
-    width, notices, comments = widths.most_common(1)[0][0], list[Notice](), list[int]()
-    data = text.encode()
-    cells = _read_regular(data, separator, width)
+    width, data = widths.most_common(1)[0][0], text.encode()
+    if width > MAX_COLUMNS:
+        raise InputError(
+            f"{name} has {width:,} columns, but CoNLL has a token per line and {MAX_COLUMNS} at most. Set --format."
+        )
+    cells, comments = _read_regular(data, separator, width), list[int]()
     if cells is None:
-        cells, comments, notices = _read_irregular(data, name, separator, width)
-    lines = np.arange(1, cells.height + 1)
-    if comments:
-        kept = np.delete(lines - 1, comments)
-        cells, lines = cells[kept], lines[kept]
-    marks = np.flatnonzero((cells[:, 0] == DOCUMENT_MARK).fill_null(False).to_numpy())
-    empty = cells[:, -1].is_null().to_numpy(writable=True)
-    empty[marks] = True
-    if empty.all():
+        cells, comments = _read_irregular(data, name, separator, width)
+    lines = cells.drop_in_place("line").to_numpy()
+    is_mark = (cells[:, 0] == DOCUMENT_MARK).fill_null(False)
+    marks = lines[is_mark.arg_true().to_numpy()]
+    if len(marks):
+        cells, lines = cells.filter(~is_mark), lines[~is_mark.to_numpy()]
+    if not len(lines):
         raise InputError(f"{name} has no tokens, so there is nothing to score.")
-    first = int(empty.argmin())
-    top = cells.row(first)
-    header = bool(grid.known_names(top)) and not any(
-        re.fullmatch(_TAG, cell or "") for cell in top[width > 1 :]
-    )
-    header = header and top[-1] not in cells[first + 1 : first + 1000, -1]
-    empty[first] = header
-    rows = np.flatnonzero(~empty)
+    top = cells.row(0)
+    has_tag = any(re.fullmatch(_TAG, cell) for cell in top[width > 1 :])
+    header = bool(grid.known_names(top)) and not has_tag and top[-1] not in cells[1:1000, -1]
     names = grid.column_names(top) if header else [str(number) for number in range(1, width + 1)]
-    columns = dict(zip(names, cells.filter(~empty), strict=True))
+    cells, lines = cells[int(header) :], lines[int(header) :]
+    sheet = Sheet(name, "conll", dict(zip(names, cells, strict=True)), lines, headerless=not header)
+    places = lines - np.searchsorted(comments, lines) if comments else lines
+    sheet.after_gap = np.append(True, places[1:] - places[:-1] > 1)[: len(lines)]
     # One mark, at the top of a file, does not divide it into documents.
-    documents = marks.searchsorted(rows) if len(marks) > 1 else None
-    return Sheet(
-        name, "conll", dict(columns), lines[rows], "line", notices, not header, empty[rows - 1], documents
-    )
+    sheet.documents = marks.searchsorted(lines) if len(marks) > 1 else None
+    if comments:
+        sheet.notices.append(
+            Notice("comment", len(comments), "Skipped {comment line}", f"{name}, line {comments[0]}")
+        )
+    return sheet
+
+
+def _split(data: bytes, separator: str, width: int, first_line: int) -> pl.DataFrame:
+    """Return the cells and number of each line that is not empty."""
+    columns = schema(width)
+    lines = pl.scan_csv(data, has_header=False, separator=separator, quote_char=None, schema=columns)
+    filled = lines.with_row_index("line", first_line).filter(pl.any_horizontal(pl.col(columns).is_not_null()))
+    return filled.collect(engine="streaming")
 
 
 def _read_regular(data: bytes, separator: str, width: int) -> pl.DataFrame | None:
     """Return the cells of a file in which every line is empty or a plain token line."""
     with contextlib.suppress(pl.exceptions.PolarsError):
-        cells = pl.read_csv(
-            data, has_header=False, separator=separator, quote_char=None, schema=schema(width)
-        )
-        first, last = pl.nth(0), pl.nth(width - 1)
-        uneven = pl.any_horizontal(pl.all().is_null() != last.is_null()) & (first != DOCUMENT_MARK).fill_null(
-            True
-        )
+        cells = _split(data, separator, width, 1)
+        first, last = pl.col("0"), pl.col(str(width - 1))
+        uneven = pl.any_horizontal(pl.all().is_null()) & first.ne_missing(DOCUMENT_MARK)
         comment = ~last.filter(first.str.starts_with("#")).unique().str.contains(f"^(?:{_TAG})$")
-        spaces = last.str.ends_with(" ") if separator == "\t" else last.str.ends_with("\t")
-        if not any(cells.select(a=uneven.any(), b=comment.any(), c=spaces.any()).row(0)):
+        padded = last.str.ends_with(" " if separator == "\t" else "\t")
+        faults = [comment, padded] + [uneven] * any(column.has_nulls() for column in cells)
+        if not cells.select(pl.any_horizontal(fault.any() for fault in faults)).item():
             return cells
     return None
 
 
-def _read_irregular(
-    data: bytes, name: str, separator: str, width: int
-) -> tuple[pl.DataFrame, list[int], list[Notice]]:
-    """Rewrite each odd line as a plain one. Return the cells, the rows of comments, and notices."""
+def _read_irregular(data: bytes, name: str, separator: str, width: int) -> tuple[pl.DataFrame, list[int]]:
+    """Rewrite each odd line as a plain one. Return the cells, and the numbers of the comment lines."""
     lines = pl.read_lines(data)["line"]
     cell = r"[^ \t](?:[^\t]*[^ \t])?" if separator == "\t" else r"[^ \t]+"
     plain = lines.str.contains(
         rf"^(?:{cell}(?:{separator}{cell}){{{width - 1}}})?$"
     ) & ~lines.str.starts_with("#")
     tags = set(lines.filter(plain).head(100_000).str.extract(r"([^ \t]+)$").unique())
-    first_token = (lines.str.contains(rf"[ \t](?:{_TAG})\b").arg_max() or 0) if width > 1 else 0
+    first_token = (lines.head(1000).str.contains(rf"[ \t](?:{_TAG})\b").arg_max() or 0) if width > 1 else 0
     odd = (~plain).arg_true()
     fixed, comments = [], []
     for row, line in zip(odd.to_list(), lines.gather(odd).to_list(), strict=True):
         fields = _fields(line)
-        is_tag = fields[-1] in tags or re.fullmatch(_TAG, fields[-1])
-        is_title = (
-            row < first_token and len(fields) != width and fields != [""] and fields[0] != DOCUMENT_MARK
-        )
-        if is_title or (line.startswith("#") and (_SETTING.match(line) or not is_tag)):
-            comments.append(row)
-            fields = [""]
-        elif fields == [""] or fields[0] == DOCUMENT_MARK:
+        if fields[0] in ("", DOCUMENT_MARK):
             fields = fields[:1]
+        elif (row < first_token and len(fields) != width) or _is_comment(line, fields[-1], tags):
+            comments.append(row + 1)
+            fields = []
         elif len(fields) != width:
             fields = _with_spaced_token(line, width, f"{name}, line {row + 1}")
         fixed.append(separator.join(fields))
-    text = separator.join("_" * width) + "\n" + lines.scatter(odd, fixed).str.join("\n").item() + "\n"
-    cells = pl.read_csv(
-        text.encode(), has_header=False, separator=separator, quote_char=None, schema=schema(width)
-    )[1:]
-    where = f"{name}, line {comments[0] + 1}" if comments else ""
-    return (
-        cells,
-        comments,
-        [Notice("comment", len(comments), "Skipped {comment line}", where)] if comments else [],
-    )
+    # Polars takes the width from the first line, so a full one goes before the file's own.
+    text = separator.join("_" * width) + "\n" + lines.scatter(odd, fixed).str.join("\n").item()
+    return _split(text.encode(), separator, width, 0)[1:], comments
+
+
+def _is_comment(line: str, last_field: str, tags: set[str]) -> bool:
+    """A line that starts with # is a token if it ends in a tag."""
+    if not line.startswith("#"):
+        return False
+    return bool(_SETTING.match(line)) or not (last_field in tags or re.fullmatch(_TAG, last_field))
 
 
 def _with_spaced_token(line: str, width: int, where: str) -> list[str]:

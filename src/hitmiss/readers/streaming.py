@@ -44,7 +44,11 @@ class Stream:
                 first_bytes = file.read(_SAMPLE) + file.readline(text.MAX_LINE)
                 file.seek(max(path.stat().st_size - 1000, 0))
                 last_line = file.read().rstrip().rpartition(b"\n")[2].decode(errors="replace")
-        if b"\n" not in first_bytes or grid.is_total(re.split(f"[{delimited.SEPARATORS}]", last_line)):
+        if (
+            b"\n" not in first_bytes
+            or last_line == "```"
+            or grid.is_total(re.split(f"[{delimited.SEPARATORS}]", last_line))
+        ):
             return None
         start = text.with_plain_newlines(text.decode(first_bytes, name, None))
         layout = delimited.find_layout(start, header_expected=True)
