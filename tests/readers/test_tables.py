@@ -153,6 +153,11 @@ def test_each_shape_of_names(write, gold):
     assert (r.task, r.documents, triple(r)) == ("sets", 3, (2, 1, 1))
 
 
+def test_quotes_inside_a_python_list_are_kept(write):
+    path = write("a.tsv", """gold\tpred\n["it' 's", 'b']\t['b' "it' 's"]\n""")
+    assert per_label(hm.evaluate_files(path)) == {"b": (1, 0, 0), "it' 's": (1, 0, 0)}
+
+
 def test_one_rule_splits_the_whole_column(write):
     path = write("a.csv", 'gold,pred\n"Acme, Inc.; Brio",Brio\n"Acme, Inc.",Acme\n')
     assert triple(hm.evaluate_files(path)) == (1, 1, 2)
@@ -233,7 +238,7 @@ def test_another_encoding_needs_the_option(write):
         ("gold,pred_a,pred_b\nx,y,z\n", None, "--pred-column"),
         ("gold,pred,pred\nx,y,z\n", None, "--pred-column"),
         ("id,source,mood\n1,s,a\n", "id,source,feeling\n1,s,a\n", "Cannot tell"),
-        ("id,gold,pred\n1,a,a\n1,b,b\n", None, "line 3: the id '1' is repeated"),
+        ("id,gold,pred\n1,a,a\n1,b,b\n", None, "line 3: the id 1 is repeated"),
         ("id,label\n1,a\n2,b\n", "id,label\n1,a\n,b\n", "line 3: the 'id' is blank"),
         ("id,label\n1,a\n", "id,label\n2,a\n", "no ids in common"),
         (",label\n1,a\n0,b\n", ",label\n0,a\n1,b\n", "unnamed index"),

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hitmiss.core.arrays import Array, owners, ranked
+from hitmiss.core.arrays import Array, pack, ranked, representatives
 from hitmiss.core.documents import DocumentCounts
 from hitmiss.core.errors import InputError
 
@@ -33,21 +33,25 @@ def number_of_draws(draws: int | None, usual: int, labels: int) -> int:
 
 def paired(systems: Sequence[DocumentCounts], rows: Sequence[Array]) -> list[DocumentCounts]:
     """Return two systems' counts, collapsed where both are identical. `rows` gives each unit's document."""
-    (first, first_kind), (second, second_kind) = (system.collapsed() for system in systems)
-    joint, kind = ranked(first_kind[rows[0]] * second.documents + second_kind[rows[1]])
-    left, right = np.divmod(joint, second.documents)
-    repeats = np.bincount(kind)
-    return [first.take(left, repeats), second.take(right, repeats)]
+    first, second = (
+        ranked(system.merged().fingerprints())[1][units] for system, units in zip(systems, rows, strict=True)
+    )
+    kinds, kind = ranked(pack(first, second))
+    sample, repeats = representatives(kind, len(kinds)), np.bincount(kind)
+    return [system.merged().take(units[sample], repeats) for system, units in zip(systems, rows, strict=True)]
 
 
-def in_blocks(systems: Sequence[DocumentCounts], rng: np.random.Generator) -> Sequence[DocumentCounts]:
-    """Pool many distinct documents at random into blocks, the same blocks for each system."""
-    repeats = systems[0].repeats
+def in_blocks(
+    systems: Sequence[DocumentCounts], rng: np.random.Generator, documents: Array | None = None
+) -> list[DocumentCounts]:
+    """Return some documents, or all. Many distinct ones are pooled at random, alike for each system."""
+    documents = np.arange(systems[0].documents) if documents is None else documents
+    repeats = systems[0].repeats[documents]
     if len(repeats) <= BLOCKS or repeats.sum() > 100 * len(repeats):
-        return systems
-    units = owners(repeats)
+        return [system.take(documents, repeats) for system in systems]
+    units = np.repeat(documents, repeats)
     block = rng.permutation(len(units)) % BLOCKS
-    return [system.take(units, np.ones_like(units)).grouped(block, BLOCKS) for system in systems]
+    return [system.take(units, np.ones_like(units)).grouped(block, BLOCKS).merged() for system in systems]
 
 
 def matrix(counts: DocumentCounts) -> Any:

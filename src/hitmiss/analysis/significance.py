@@ -35,7 +35,7 @@ def p_value(systems: Sequence[DocumentCounts], measure: Measure, draws: int | No
         return np.asarray(np.abs(scores[1] - scores[0]))
 
     least = gap(0)[0] - _TOLERANCE
-    differing = resampling.in_blocks([system.take(differ, first.repeats[differ]) for system in systems], rng)
+    differing = resampling.in_blocks(systems, rng, differ)
     repeats, change = differing[0].repeats, resampling.matrix(differing[1]) - resampling.matrix(differing[0])
 
     if repeats.sum() <= _MOST_ENUMERATED and math.prod((repeats + 1).tolist()) <= draws:

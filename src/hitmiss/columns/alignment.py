@@ -120,7 +120,7 @@ def align(gold: Any, pred: Any, convert: Callable[[Any, str], Any], noun: str) -
     )
     if not documents.given:
         raise InputError(f"{left.name} has no {plural(noun)}, so there is nothing to score.")
-    if left.ids is not None and right.ids is not None:
+    if left.ids is not None and right.ids is not None and left.ids is not right.ids:
         _join(documents, noun)
     elif documents.given != len(pred):
         raise InputError(
@@ -153,6 +153,8 @@ def find_rows(wanted: Any, ids: Any) -> Array:
     if library(ids) != "polars":
         row = dict(zip(ids, range(len(ids)), strict=True))
         return np.fromiter(map(row.get, wanted, repeat(NONE)), np.intp, len(wanted))
+    if wanted.dtype != ids.dtype:
+        wanted, ids = wanted.cast(str), ids.cast(str)
     if wanted.equals(ids):
         return np.arange(len(ids))
     joined = wanted.to_frame("id").join(

@@ -49,7 +49,7 @@ class DocumentCounts:
 
     def grouped(self, group: Array, groups: int) -> "DocumentCounts":
         """Return the counts with each group of documents as one document."""
-        counts = self.counts * self.repeats[self.document]
+        counts = self.counts if (self.repeats == 1).all() else self.counts * self.repeats[self.document]
         return DocumentCounts(group[self.document], self.label, counts, self.labels, np.ones(groups, np.intp))
 
     def take(self, documents: Array, repeats: Array) -> "DocumentCounts":

@@ -94,8 +94,10 @@ class Matching:
         )
 
     def by_group(self, group: Array, groups: int) -> DocumentCounts:
-        pairs = replace(self.pairs, document=group[self.pairs.document])
-        return pairs.by_document(self.reported, np.ones(groups, np.intp))
+        pairs = self.pairs
+        return replace(pairs, document=group[pairs.document]).by_document(
+            self.reported, np.ones(groups, np.intp)
+        )
 
     def unit_rows(self) -> Array:
         """Return, for each unit, the document that stands for it in `unit_counts`."""

@@ -40,7 +40,7 @@ class Links:
 
     @classmethod
     def of(cls, gold: Array, pred: Array, credit: float = 1.0) -> "Links":
-        return cls(gold, pred, np.full(len(gold), credit))
+        return cls(gold, pred, np.broadcast_to(credit, len(gold)))
 
     def __add__(self, other: "Links") -> "Links":
         columns = zip(
@@ -57,8 +57,9 @@ class ItemMatching(Matching):
     pred: Items
     links: Links
 
-    @cached_property
+    @property
     def pairs(self) -> Pairs:  # type: ignore[override]
+        """Built anew on each use, which is quick, and spares keeping a second copy of every item."""
         return self._paired(self.links)
 
     def distinct(self, side: str, items: Kind, keys: Array) -> tuple[Kind, Array]:

@@ -153,10 +153,9 @@ class SpanMatching(ItemMatching):
         names = ["no offsets"]
         names += [f"{low}-{up - 1}" if up > low + 1 else str(low) for low, up in pairwise(bands)]
         names += [f"{bands[-1]}+"]
-        pairs = replace(self.pairs, document=at(gold, self.pairs.gold_item))
-        counts = pairs.by_document(
-            self.reported, np.ones(len(names), np.intp), at(pred, self.pairs.pred_item)
-        )
+        pairs = self.pairs
+        pairs = replace(pairs, document=at(gold, pairs.gold_item))
+        counts = pairs.by_document(self.reported, np.ones(len(names), np.intp), at(pred, pairs.pred_item))
         held = np.unique(
             np.concatenate([self.gold.document * len(names) + gold, self.pred.document * len(names) + pred])
         )

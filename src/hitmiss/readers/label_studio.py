@@ -83,9 +83,11 @@ def _items(annotation: dict[str, Any], row: int, events: dict[str, list[int]]) -
     for result in annotation.get("result") or []:
         value = result.get("value") or {}
         if "start" in value and "labels" in value:
-            span = {key: value[key] for key in ("start", "end", "text", "labels") if key in value}
+            span = {key: value[key] for key in ("start", "end", "text") if key in value}
             score = result.get("score", value.get("score"))
-            items.append(span if score is None else span | {"score": score})
+            labels = value["labels"] if isinstance(value["labels"], list) else [value["labels"]]
+            span |= {} if score is None else {"score": score}
+            items += [span | {"label": label} for label in labels]
         elif "choices" in value and "start" not in value:
             items += map(str, value["choices"])
         else:

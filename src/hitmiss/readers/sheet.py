@@ -1,7 +1,9 @@
 """What every reader returns: named columns, and where each row came from."""
 
+import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -35,6 +37,8 @@ class Sheet:
     """How many rows each row stands for, where a large file was counted as it streamed by."""
     files: Array | None = None
     """The name of each row's file, where a folder was read."""
+    ids: dict[str, pl.Series] = field(default_factory=dict)
+    """The columns that have been read as ids, which both sides and several systems may share."""
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
@@ -62,8 +66,10 @@ def cells_of(values: list[Any]) -> Cells:
     types = set(map(type, values)) - {type(None)}
     if types & {list, dict, tuple}:
         return values
-    if types == {float} or (types == {int} and max(map(abs, filter(None, values)), default=0) < 1 << 63):
-        return pl.Series(values, dtype=pl.Float64 if float in types else pl.Int64)
+    if types in ({float}, {int}):
+        # An integer too large for 64 bits is kept as text.
+        with contextlib.suppress(OverflowError, TypeError):
+            return pl.Series(values, dtype=pl.Float64 if float in types else pl.Int64)
     return pl.Series(values if types <= {str} else list(map(cell_text, values)), dtype=pl.String)
 
 
@@ -82,7 +88,7 @@ def from_records(name: str, format: str, records: list[dict[str, Any]], lines: A
         raise InputError(
             f"{name}: the records use {len(keys):,} different keys. Give each record the same few keys."
         )
-    columns = {key: cells_of([record.get(key) for record in records]) for key in keys}
+    columns = {key: cells_of(list(map(dict.get, records, repeat(key)))) for key in keys}
     if lines is None:
         return Sheet(name, format, columns, np.arange(1, len(records) + 1), "record")
     return Sheet(name, format, columns, lines)

@@ -1,24 +1,35 @@
 """What the text in a column means: ids, labels, numbers or lists of names."""
 
 import ast
-import json
+import contextlib
 import re
 import warnings
 from typing import Any
 
+import msgspec
 import numpy as np
 import polars as pl
 
-from hitmiss.columns.coded import Coded, encode, is_missing
+from hitmiss.columns.coded import Coded, encode
 from hitmiss.columns.ragged import Ragged, flatten
-from hitmiss.core.arrays import Array
+from hitmiss.core.arrays import Array, run_starts
 from hitmiss.core.errors import InputError
 from hitmiss.core.notices import Notice
 from hitmiss.core.spelling import typed
 from hitmiss.core.words import quoted
 from hitmiss.readers.sheet import Cells, Sheet
 
-_NOTHING = frozenset({"", "-", "–", "—", "none"})
+_NOTHING = r"(?i)^\s*(?:[-–—]|none)?\s*$"
+_QUOTED = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")(\s+(?=['"]))?""")
+_UNPARSED = (
+    ValueError,
+    SyntaxError,
+    TypeError,
+    OverflowError,
+    RecursionError,
+    MemoryError,
+    msgspec.MsgspecError,
+)
 _CLEAR_SEPARATORS = (";", "|", "\n")
 _TRUTH = {"true": "1", "yes": "1", "x": "1", "false": "0", "no": "0"}
 
@@ -44,6 +55,25 @@ def as_text(cells: pl.Series) -> pl.Series:
     if text.str.ends_with(".0").any() or text.str.ends_with(".00").any():
         text = text.str.replace(r"^(-?(?:0|[1-9]\d*))\.0+$", "$1")
     return text.replace("", None)
+
+
+def as_ids(cells: pl.Series) -> pl.Series:
+    """Return ids as integers, which join fastest, if that loses nothing: 001 stays text."""
+    if cells.dtype.is_signed_integer():
+        return cells.cast(pl.Int64)
+    if cells.dtype == pl.String and cells.str.contains(r"^(?:0|-?[1-9][0-9]{0,17})$").all():
+        return cells.cast(pl.Int64)
+    text = as_text(cells)
+    return text if text.equals(cells, check_dtypes=True) else as_ids(text)
+
+
+def is_unique(cells: Cells) -> bool:
+    if isinstance(cells, list) or is_nested(cells):
+        return False
+    # Sorting hashes scales better than a hash table, and settles the usual case.
+    hashes = cells.hash().to_numpy(writable=True)
+    hashes.sort()
+    return bool(run_starts(hashes).all()) or cells.n_unique() == len(cells)
 
 
 def as_labels(sheet: Sheet, name: str, cells: Any = None) -> Coded:
@@ -113,14 +143,12 @@ def has_fractions(cells: Cells) -> bool:
 
 def _parsed(text: str) -> Any:
     """Return the list or object that a cell spells in JSON or, as pandas writes it, in Python."""
-    with warnings.catch_warnings(action="ignore"):
-        for parse in (json.loads, ast.literal_eval):
-            try:
-                # NumPy prints no commas, and Python would run its strings together.
-                value = parse(text if parse is json.loads else re.sub(r"(?<=['\"])\s+(?=['\"])", ", ", text))
-                return json.loads(json.dumps(value, default=list).encode(errors="replace"))
-            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                continue
+    with contextlib.suppress(msgspec.MsgspecError, RecursionError):
+        return msgspec.json.decode(text)
+    with warnings.catch_warnings(action="ignore"), contextlib.suppress(*_UNPARSED):
+        # NumPy prints no commas, and Python would run its strings together.
+        value = ast.literal_eval(_QUOTED.sub(lambda found: found[1] + "," * bool(found[2]), text))
+        return msgspec.json.decode(msgspec.json.encode(value))
     return None
 
 
@@ -129,35 +157,31 @@ def unpack_json(sheet: Sheet, name: str) -> None:
     cells = sheet.columns[name]
     if isinstance(cells, list) or cells.dtype != pl.String:
         return
-    first = next(
-        (cell.strip() for cell in cells.head(1000).drop_nulls() if cell.strip().lower() not in _NOTHING), ""
-    )
+    top = cells.head(1000)
+    first = next(iter(top.filter(~_blanks(top))), "").strip()
     if not first.startswith(("[", "{")) or not isinstance(_parsed(first), list | dict):
         return
-    coded = encode(cells, sheet.name)
-    blank = _blanks(coded)
+    blank = _blanks(cells)
     values: list[Any] = [
-        [] if empty else _parsed(text.strip()) for text, empty in zip(coded.values, blank, strict=True)
+        [] if empty else _parsed(text.strip()) for text, empty in zip(cells, blank, strict=True)
     ]
-    if any(bad := [not isinstance(value, list | dict) for value in values]):
-        row = int(coded.lookup(bad, bool).argmax())
-        raise InputError(
-            f"{sheet.where(row)}: {quoted(cells[row])} is not a JSON list, "
-            f"as other cells of {quoted(name)} are. Fix it."
-        )
-    sheet.columns[name] = Coded(coded.codes, values).to_list()
-    _note_blanks(sheet, coded, blank)
+    for row, value in enumerate(values):
+        if not isinstance(value, list | dict):
+            raise InputError(
+                f"{sheet.where(row)}: {quoted(cells[row])} is not a JSON list, "
+                f"as other cells of {quoted(name)} are. Fix it."
+            )
+    sheet.columns[name] = values
+    _note_blanks(sheet, blank)
 
 
-def _blanks(coded: Coded) -> list[bool]:
-    return [is_missing(text) or text.strip().lower() in _NOTHING for text in coded.values]
+def _blanks(text: pl.Series) -> pl.Series:
+    return text.str.contains(_NOTHING).fill_null(True)
 
 
-def _note_blanks(sheet: Sheet, coded: Coded, blank: list[bool]) -> None:
+def _note_blanks(sheet: Sheet, blank: pl.Series) -> None:
     sheet.note(
-        np.flatnonzero(coded.lookup(blank, bool)),
-        "empty_list",
-        "Read {cell} with nothing, '-' or 'none' as an empty list",
+        blank.arg_true().to_numpy(), "empty_list", "Read {cell} with nothing, '-' or 'none' as an empty list"
     )
 
 
@@ -165,21 +189,19 @@ def separators_in(cells: pl.Series) -> list[str]:
     """Return the one rule for a column: the clear separators that it uses, or else the comma."""
     if cells.dtype != pl.String:
         return []
-    text = cells.unique().str.strip_chars()
+    text = (cells.unique() if cells.head(1000).n_unique() < 200 else cells).str.strip_chars()
     used = [mark for mark in (*_CLEAR_SEPARATORS, ",") if text.str.contains(mark, literal=True).any()]
     return [mark for mark in used if mark != ","] or used
 
 
 def as_name_lists(sheet: Sheet, name: str, separators: list[str]) -> Ragged:
-    coded = encode(as_text(single(sheet, name)), sheet.name)
-    blank = _blanks(coded)
-    _note_blanks(sheet, coded, blank)
-    split = re.compile("|".join(map(re.escape, separators))).split if separators else lambda text: [text]
-    lists = [
-        [] if empty else list(filter(None, map(str.strip, split(text))))
-        for text, empty in zip(coded.values, blank, strict=True)
-    ]
-    names = flatten(lists, sheet.name).coded(sheet.name).take(coded.codes.astype(np.intp))
+    text = as_text(single(sheet, name))
+    blank = _blanks(text)
+    _note_blanks(sheet, blank)
+    marked = text.scatter(blank.arg_true(), "").str.replace_many(separators or ["\0"], ["\0"])
+    pieces = flatten(marked.str.split("\0"), sheet.name)
+    pieces.flat = pieces.flat.str.strip_chars()
+    names = pieces.keep((pieces.flat != "").to_numpy())
     if len(several := np.flatnonzero(names.lengths > 1)):
         marks = " and ".join("line breaks" if mark == "\n" else quoted(mark) for mark in separators)
         template = f"Split {{cell}} into names at {marks}; --separator sets another rule"

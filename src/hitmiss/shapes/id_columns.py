@@ -3,13 +3,8 @@
 from hitmiss.core.errors import InputError
 from hitmiss.core.words import listed
 from hitmiss.readers import roles
-from hitmiss.readers.sheet import Cells
 from hitmiss.shapes import cells
 from hitmiss.shapes.choice import BY_POSITION, VALUE_ROLES, Choice, find_column, role_of
-
-
-def _is_unique(column: Cells) -> bool:
-    return not isinstance(column, list) and column.n_unique() == len(column)
 
 
 def _id_columns(side: Choice) -> list[str]:
@@ -21,7 +16,7 @@ def _id_columns(side: Choice) -> list[str]:
         and sheet.format != "conll"
         and "2" in sheet.columns
         and "1" in sheet.columns
-        and _is_unique(sheet.columns["1"])
+        and cells.is_unique(sheet.columns["1"])
     ):
         names.insert(0, "1")
     usable = (name for name in names if name not in side.values and not cells.is_nested(sheet.columns[name]))
@@ -44,7 +39,9 @@ def choose_ids(left: Choice, right: Choice, wanted: str | None, one_file: bool) 
     ours, theirs = _id_columns(left), _id_columns(right)
     if one_file:
         likely = [
-            name for name in ours if role_of(left.sheet, name) == "id" or _is_unique(left.sheet.columns[name])
+            name
+            for name in ours
+            if role_of(left.sheet, name) == "id" or cells.is_unique(left.sheet.columns[name])
         ]
         left.id = right.id = next(
             (name for name in likely if not (name == "1" and len(left.sheet.columns) == 2)), None
@@ -57,7 +54,7 @@ def choose_ids(left: Choice, right: Choice, wanted: str | None, one_file: bool) 
             if {role_of(left.sheet, ours[0]), role_of(right.sheet, theirs[0])} == {"id"}
             else []
         )
-        unique = [pair for pair in shared if _is_unique(left.sheet.columns[pair[0]])]
+        unique = [pair for pair in shared if cells.is_unique(left.sheet.columns[pair[0]])]
         shared = strong or unique or shared
     if not shared and len(ours) > 1 and len(theirs) > 1:
         raise InputError(
@@ -86,7 +83,8 @@ def _adopt_ids(side: Choice, other: Choice) -> None:
         for partner in partners[:3]:
             theirs = other.sheet.columns[partner]
             if cells.is_nested(theirs) or not (
-                other.id or (_is_unique(theirs) and name == free[0] and roles.key(name) == roles.key(partner))
+                other.id
+                or (cells.is_unique(theirs) and name == free[0] and roles.key(name) == roles.key(partner))
             ):
                 continue
             ours = cells.as_text(cells.single(side.sheet, name))

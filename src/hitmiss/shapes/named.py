@@ -23,7 +23,7 @@ def sets(choice: Choice, separator: str | None, scored: bool = False) -> Side:
         ids is not None
         and len(choice.values) == 1
         and not cells.is_nested(sheet.columns[choice.values[0]])
-        and ids.n_unique() < len(ids)
+        and not cells.is_unique(ids)
     )
     columns = {name: _name_lists(choice, name, separator, long, scored) for name in choice.values}
     if len(columns) > 1:

@@ -39,7 +39,7 @@ def _join_by_text(gold: Side, pred: Side) -> str | None:
     keys = [
         texts.to_frame("text").select(turn + ":" + pl.col("text")).to_series() for texts in (ours, theirs)
     ]
-    gold.ids = pl.int_range(len(ours), eager=True).cast(pl.String) if gold.ids is None else gold.ids
+    gold.ids = (pl.int_range(len(ours), eager=True) if gold.ids is None else gold.ids).cast(pl.String)
     unknown = "unknown " + pl.int_range(len(theirs), eager=True).cast(pl.String)
     pred.ids = take(gold.ids, find_rows(keys[1], keys[0])).fill_null(unknown)
     return "by text"

@@ -46,7 +46,9 @@ class Side:
 def ids_of(choice: Choice) -> pl.Series | None:
     if choice.id is None:
         return None
-    ids = cells.as_text(cells.single(choice.sheet, choice.id))
+    if choice.id not in choice.sheet.ids:
+        choice.sheet.ids[choice.id] = cells.as_ids(cells.single(choice.sheet, choice.id))
+    ids = choice.sheet.ids[choice.id]
     if ids.null_count() == len(ids):
         return None
     if ids.has_nulls():
@@ -74,12 +76,12 @@ def texts_of(choice: Choice) -> pl.Series | None:
 def numbered(names: pl.Series) -> pl.Series:
     """Return ids by which the files of two folders pair by name, and their rows by position."""
     number = pl.int_range(1, pl.len() + 1).over("id").cast(pl.String)
-    return names.to_frame("id").select(pl.col("id") + ":" + number).to_series()
+    return names.to_frame("id").select(pl.col("id").cast(pl.String) + ":" + number).to_series()
 
 
 def row_per_document(choice: Choice, values: Any) -> Side:
     ids, sheet = ids_of(choice), choice.sheet
-    if ids is not None and ids.n_unique() < len(ids):
+    if ids is not None and not cells.is_unique(ids):
         if choice.id == "file":
             return Side(choice, values, None, numbered(ids), texts_of(choice))
         row = (~ids.is_first_distinct()).arg_true()[0]

@@ -84,10 +84,13 @@ class SpanReader:
                 raise InputError(
                     f"{self.sheet.where(row)}: {quoted(items)} is not a list of spans. Wrap it in a list."
                 )
-            if items and (self.in_tokens or isinstance(items[0], dict)):
+            text = texts[row] if texts is not None and not self.in_tokens else None
+            if items and not self.in_tokens and (regular := _regular(items, text)):
+                items = regular
+            elif items and (self.in_tokens or any(isinstance(item, dict) for item in items)):
                 found = self._spans(keys.join_pieces(items) if keys.are_pieces(items) else items, row)
-                if texts is not None and not self.in_tokens and isinstance(texts[row], str):
-                    self._check_against(texts[row], found, row)
+                if isinstance(text, str) and not self.in_tokens:
+                    self._check_against(text, found, row)
                 items = [span.plain() for span in found]
             spans.append(items)
         note = self.sheet.note
@@ -161,6 +164,30 @@ class SpanReader:
                 for span, new in zip(spans, moved, strict=True):
                     span.pieces = new.pieces
         self.events["text_mismatch"] += [row] * wrong
+
+
+def _regular(items: list[Any], text: str | None) -> list[tuple[Any, ...]] | None:
+    """Return a document's spans at once if they are alike, plain and true to the text, as most are."""
+    first = items[0]
+    if type(first) is not dict or "answer" in first or "index" in first:
+        return None
+    start, end, label, score, stored, *_, fragments, nested = plan(tuple(first))
+    if fragments or nested or not isinstance(first.get(label), str):
+        return None
+    try:
+        size = len(first)
+        spans = [
+            (item[start], item[end], item[label], item.get(score)) for item in items if len(item) == size
+        ]
+        if text is None:
+            fits = all(span[0] is not None for span in spans)
+        elif stored:
+            fits = [text[span[0] : span[1]] for span in spans] == [item[stored] for item in items]
+        else:
+            fits = max([span[1] for span in spans]) <= len(text)
+    except (KeyError, TypeError):
+        return None
+    return spans if fits and len(spans) == len(items) else None
 
 
 def _disagreements(text: str, spans: list[Span]) -> int:
