@@ -85,7 +85,7 @@ def test_other_tokens_are_scored_by_position_with_a_notice(write):
         ("a B-X\nb O\nc B-X\n", "2 sentences, but .* has 1"),
         ("#", "no tokens"),
         ("a B-X\nb\n\nc B-X\n", "p, line 2: the line has 1 column"),
-        ("a B-X\nb O\n\nc PER\n", "p, line 4: 'PER' has no prefix"),
+        ("a B-X\nb O\n\nc PER\n", "p, line 4: 'PER' is not one tag"),
     ],
 )
 def test_a_fault_names_its_line(write, pred, message):

@@ -45,6 +45,13 @@ def _token_lines(text: str) -> list[str]:
     return [line for line in head(text) if line.strip(" \t") and not line.startswith(("#", DOCUMENT_MARK))]
 
 
+def has_sentence_per_line(text: str) -> bool:
+    rows = [_fields(line) for line in _token_lines(text)]
+    return max(map(len, rows), default=0) > 2 and all(
+        re.fullmatch(_TAG, field) for row in rows for field in row
+    )
+
+
 def looks_like(text: str) -> bool:
     rows = [_fields(line) for line in _token_lines(text)]
     rows = rows[1:] if rows and grid.known_names(rows[0]) and not re.fullmatch(_TAG, rows[0][-1]) else rows

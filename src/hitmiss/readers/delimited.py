@@ -68,7 +68,7 @@ def find_layout(text: str, header_expected: bool) -> Layout:
             grid.known_names(layout.first)
             or (
                 not lone_name
-                and (header_expected or layout.separator == "\t")
+                and (header_expected or layout.separator == "\t" or (fit == 1 and layout.separator == ","))
                 and (fit > 0.5 or not layout.titles)
             )
         )

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+import polars as pl
+
 from hitmiss.core.errors import InputError, check_choice
 from hitmiss.core.output import PathLike
 from hitmiss.core.words import printable
@@ -85,6 +88,8 @@ def detect(content: str, extension: str, settings: Settings) -> str:
     table = extension in (".csv", ".tsv")
     if not table and json_files.looks_like(content) and not conll.are_tags(first.split()[1:]):
         return "json"
+    if conll.has_sentence_per_line(content):
+        return "lines"
     layout = delimited.find_layout(content, header_expected=False)
     # A header with separators other than white space, or with a column of running text, makes it a table.
     if layout.separator in ",;|" or (layout.separator == "\t" and _has_prose_column(layout.first)):
@@ -130,4 +135,21 @@ def _read_folder(folder: Path, settings: Settings) -> Sheet:
         return standoff.read_brat(name, documents)
     if not files:
         raise InputError(f"The folder {name} has no files, so there is nothing to score.")
-    return stacked_sheets(name, list(map(key, files)), [read(path, settings) for path in files])
+    return stacked_sheets(name, list(map(key, files)), [_read_part(path, settings) for path in files])
+
+
+def _read_part(path: Path, settings: Settings) -> Sheet:
+    if (
+        path.suffix.lower() == ".txt"
+        and path.stat().st_size < 5
+        and not text.read_bytes(path, name_of(path)).strip()
+    ):
+        # In a folder of name lists, an empty file is a document with none.
+        return Sheet(
+            name_of(path),
+            "lines",
+            {"1": pl.Series([None], dtype=pl.String)},
+            np.ones(1, int),
+            headerless=True,
+        )
+    return read(path, settings)

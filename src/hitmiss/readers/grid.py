@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from hitmiss.core.arrays import Array
+from hitmiss.core.arrays import Array, without
 from hitmiss.core.errors import InputError
 from hitmiss.core.notices import Notice
 from hitmiss.core.spelling import typed
@@ -17,6 +17,7 @@ from hitmiss.readers.text import follows
 
 Row = Sequence[str | None]
 _MOST_TITLE_ROWS = 10
+_VARYING = r"^.*\.|\d+"
 
 
 def filled(row: Row) -> list[str]:
@@ -24,8 +25,14 @@ def filled(row: Row) -> list[str]:
 
 
 def known_names(row: Row) -> int:
-    cells = (cell for cell in filled(row) if len(cell) < 40 and isinstance(typed(cell), str))
-    return sum(roles.role(cell) not in (None, "unnamed") for cell in cells)
+    """Return how many cells are usual column names. A lone column can only be one of answers."""
+    cells = [
+        cell for cell in filled(row) if len(cell) < 40 and isinstance(typed(cell), str) and cell[0] != "_"
+    ]
+    found = [roles.role(cell) for cell in cells]
+    if len(row) == 1:
+        return sum(role in ("value", "gold", "pred", "score") for role in found)
+    return sum(role not in (None, "unnamed") for role in found)
 
 
 def first_row(rows: Sequence[Row]) -> int:
@@ -52,32 +59,34 @@ def first_row(rows: Sequence[Row]) -> int:
     return best
 
 
-def is_header(row: Row, below: pl.DataFrame, expected: bool) -> bool:
-    """Return whether a first row names the columns. `expected` decides where nothing shows either way."""
+def is_header(row: Row, below: pl.DataFrame) -> bool | None:
+    """Return whether a first row names the columns, or None where nothing shows either way."""
     cells = [(cell or "").strip() for cell in row]
     sample = below.head(1000)
     recur = [bool(cell) and cell in column for cell, column in zip(cells, sample, strict=True)]
-    if known_names([cell for cell, again in zip(cells, recur, strict=True) if not again]):
+    if known_names(["" if again else cell for cell, again in zip(cells, recur, strict=True)]):
         return True
-    if known_names(row) > 1 and len(set(cells)) == len(cells) and not all(recur):
+    if known_names(row) > 1 and len(set(cells)) == len(cells):
+        return True
+    # pandas leaves its index unnamed, and numbers columns that have no name.
+    if not cells[0] and cells[1:] == list(map(str, range(len(cells) - 1))):
         return True
     numbers = [not isinstance(typed(cell), str) for cell in cells if cell]
-    # doc1 above doc2 is data.
-    stem = re.sub(r"\d+", "0", cells[0])
-    numbered = stem != cells[0] and stem in sample[:, 0].str.replace_all(r"\d+", "0")
+    # doc1 above doc2, or a.txt above b.txt, is data.
+    stem = re.sub(_VARYING, "0", cells[0])
+    numbered = stem != cells[0] and stem in sample[:, 0].str.replace_all(_VARYING, "0")
     if any(recur) or numbered or all(numbers) or (numbers[0] and bool(cells[0])):
         return False
-    digits = [
-        len(column.drop_nulls()) and column.str.contains(r"^\s*-?[\d.,]+\s*$").all() for column in sample
-    ]
-    return expected or all(digits)
+    return (
+        all(column.count() and column.str.contains(r"^\s*-?[\d.,]+\s*$").all() for column in sample) or None
+    )
 
 
 def is_total(row: Row) -> bool:
     """Return whether a last row only sums up the others."""
     text = " ".join(filled(row))
     return len(row) > 1 and bool(
-        re.fullmatch(r"(?:grand )?(?:totals?|sum|average):?[-\d\s.,%]*", text, re.IGNORECASE)
+        re.fullmatch(r"(?:grand )?(?:totals?|sum|average):?[-\s.,%]*\d[-\d\s.,%]*", text, re.IGNORECASE)
     )
 
 
@@ -124,7 +133,19 @@ def to_sheet(
             Notice("total", 1, "Left out {row} of totals", f"{name}, {noun} {lines[-1]}", lost=True)
         )
         grid, lines, after_gap = grid[:-1], lines[:-1], after_gap[:-1]
-    header = is_header(first, grid[1:], header_expected)
+    shown = is_header(first, grid[1:])
+    header = (header_expected or grid.width > 1) if shown is None else shown
+    if header and grid.width > 1 and len(again := np.flatnonzero(_equal_to(grid, first))[1:]):
+        notices.append(
+            Notice(
+                "repeated_header",
+                len(again),
+                "Skipped {repeated header}",
+                f"{name}, {noun} {lines[again[0]]}",
+            )
+        )
+        kept = without(grid.height, again)
+        grid, lines, after_gap = grid[kept], lines[kept], after_gap[kept]
     names = column_names(first) if header else [str(number) for number in range(1, grid.width + 1)]
     columns = {
         label: column[int(header) :]
@@ -132,16 +153,19 @@ def to_sheet(
         if cell or column.null_count() < len(column)
     }
     skip = slice(int(header), None)
-    return Sheet(
-        name,
-        format,
-        dict(columns),
-        lines[skip],
-        noun,
-        notices,
-        headerless=not header,
-        after_gap=after_gap[skip],
-    )
+    sheet = Sheet(name, format, dict(columns), lines[skip], noun, notices, not header, after_gap[skip])
+    if shown is None:
+        sheet.doubtful_row = (
+            int(lines[0]),
+            tuple(cell for cell, label in zip(first, names, strict=True) if label in columns),
+        )
+    return sheet
+
+
+def _equal_to(grid: pl.DataFrame, row: Row) -> Array:
+    """Return a mask of the rows that repeat one, as the header does where files were pasted together."""
+    same = (pl.nth(at).eq_missing(cell) for at, cell in enumerate(row[:5]))
+    return grid.select(pl.all_horizontal(same)).to_series().to_numpy()
 
 
 def title_notices(name: str, noun: str, titles: Sequence[Row]) -> list[Notice]:

@@ -83,6 +83,28 @@ def _line_numbers(text: str, values: int) -> Array | None:
 def _whole_file(value: Any, name: str) -> Sheet:
     if not isinstance(value, dict):
         return _documents(value if isinstance(value, list) else [value], name, "json", None)
+    if (
+        value.keys() >= {"columns", "data"}
+        and isinstance(value["columns"], list)
+        and isinstance(value["data"], list)
+    ):
+        # What pandas writes with orient="split".
+        names = list(map(str, value["columns"]))
+        rows = [
+            dict(zip(names, row, strict=False)) if isinstance(row, list) else row for row in value["data"]
+        ]
+        return _documents(rows, name, "json", None)
+    if value and all(
+        isinstance(column, dict) and column and all(map(str.isdigit, column)) for column in value.values()
+    ):
+        # And by default: each column maps row numbers to values.
+        numbers = dict.fromkeys(number for column in value.values() for number in column)
+        return _documents(
+            [{key: column.get(number) for key, column in value.items()} for number in numbers],
+            name,
+            "json",
+            None,
+        )
     parts = {roles.role(key) for key in value}
     lists = [item for item in value.values() if isinstance(item, list)]
     as_columns = len(lists) == len(value) and len(set(map(len, lists))) == 1
@@ -116,6 +138,12 @@ def _documents(values: list[Any], name: str, format: str, lines: Array | None) -
         return label_studio.read(values, name, lines)
     sheet = from_records(name, format, values, lines)
     _leave_out_rejected(sheet)
+    if "annotation_id" in sheet.columns and isinstance(spans := sheet.columns.get("label"), list):
+        # Label Studio's JSON-MIN omits the key from a task that was annotated and holds nothing.
+        sheet.columns["label"] = [
+            each if each or not record.get("annotation_id") else []
+            for each, record in zip(spans, values, strict=True)
+        ]
     return sheet
 
 

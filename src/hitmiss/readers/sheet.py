@@ -37,6 +37,8 @@ class Sheet:
     """How many rows each row stands for, where a large file was counted as it streamed by."""
     files: Array | None = None
     """The name of each row's file, where a folder was read."""
+    doubtful_row: tuple[int, tuple[str | None, ...]] | None = None
+    """The line and cells of a first row that may as well be a header as data."""
     ids: dict[str, pl.Series] = field(default_factory=dict)
     """The columns that have been read as ids, which both sides and several systems may share."""
 

@@ -96,6 +96,9 @@ class Stream:
                 or (self._layout.separator == "\t" and lines != rows + self._layout.skipped_lines + 1)
             ):
                 return None
+        if self._layout is not None and names[0] in cells["0"]:
+            # The header comes again, as in files that were pasted together.
+            return None
         cells = cells.sort(cells.columns)
         columns = parquet.to_sheet(
             cells.select(pl.col(str(at)).alias(name) for at, name in enumerate(names)), ""

@@ -46,11 +46,7 @@ def read(data: bytes, name: str, wanted: str | None) -> Sheet:
             f"{name} is not a workbook that can be read ({reason}). Save it again as .xlsx or CSV."
         ) from None
     starts = {title: grid.first_row(cells.head(200).rows()) for title, cells in grids.items()}
-    tables = [
-        title
-        for title, cells in grids.items()
-        if cells.width > 1 and grid.known_names(cells.row(starts[title]))
-    ]
+    tables = [title for title, cells in grids.items() if len(grid.filled(cells.row(starts[title]))) > 1]
     candidates = tables or list(grids)
     if not candidates:
         raise InputError(f"{name} is empty, so there is nothing to score.")

@@ -14,7 +14,19 @@ from hitmiss.core.words import listed, quoted
 from hitmiss.matching.tag_positions import tag_names
 from hitmiss.readers import roles
 from hitmiss.readers.sheet import Sheet
-from hitmiss.shapes import cells, conversion, cutoff, detection, labelled, named, pairing, spanned, tagged
+from hitmiss.shapes import (
+    cells,
+    conversion,
+    cutoff,
+    detection,
+    headers,
+    labelled,
+    named,
+    pairing,
+    spanned,
+    tagged,
+    unwrapping,
+)
 from hitmiss.shapes.choice import BY_POSITION, Choice, Wanted, find_column
 from hitmiss.shapes.side import Side
 from hitmiss.shapes.value_columns import choose
@@ -77,13 +89,20 @@ def plan(
         gold, pred, request.gold_column, request.pred_column, request.id_column, request.keep_scores
     )
     for choice in choices:
-        detection.prepare(choice)
+        unwrapping.unwrap(choice)
+    tag_ids = request.task in (None, "tags") and any(map(detection.holds_tag_ids, choices))
+    for choice, prefix in (
+        () if tag_ids or request.task == "tags" else zip(choices, ("gold", "pred"), strict=True)
+    ):
+        unwrapping.spread_scores(choice, prefix)
+    if request.task in (None, "labels") and request.threshold is None and not request.keep_scores:
+        unwrapping.take_likeliest(*choices)
     shapes = [detection.shape_of(choice) for choice in choices]
     nested = any(
         cells.is_nested(choice.sheet.columns[choice.values[0]]) or choice.named("tokens")
         for choice in choices
     )
-    hint = "tags" if "scheme" in options or ("id2label" in options and nested) else None
+    hint = "tags" if tag_ids or "scheme" in options or ("id2label" in options and nested) else None
     if request.separator or options.keys() & {"aliases", "dictionary", "fuzzy"}:
         hint = "sets"
     return choices, shapes, detection.find_task(choices, shapes, request.task, hint)
@@ -92,8 +111,14 @@ def plan(
 def assemble(gold: Sheet, pred: Sheet | None, request: Request, options: dict[str, Any]) -> Assembly:
     # Reading adds notices and unpacks columns, and one gold sheet may serve several systems.
     same = pred is gold
-    gold = replace(gold, columns=dict(gold.columns), notices=list(gold.notices))
-    pred = gold if same else pred and replace(pred, columns=dict(pred.columns), notices=list(pred.notices))
+    sheets = [
+        sheet
+        and headers.settle(
+            replace(sheet, columns=dict(sheet.columns), notices=list(sheet.notices)), None if same else other
+        )
+        for sheet, other in ((gold, pred), (pred, gold))
+    ]
+    gold, pred = sheets[0] or gold, sheets[0] if same else sheets[1]
     choices, shapes, task = plan(gold, pred, request, options)
     left, right = (
         _build(choice, shape, task, request, is_pred)
@@ -107,6 +132,8 @@ def assemble(gold: Sheet, pred: Sheet | None, request: Request, options: dict[st
         )
         how = f", joined {joined}"
     _convert(result, shapes)
+    if isinstance(right.values, np.ndarray):
+        cutoff.orient_confidence(right, left, options.get("positive"))
     if not request.keep_scores:
         _apply_threshold(result, request.threshold)
     if task == "sets":
@@ -157,6 +184,7 @@ def _build(choice: Choice, shape: str | None, task: str, request: Request, is_pr
     if task == "sets":
         if shape == "tags" and choice.sheet.format == "conll":
             return tagged.tags(choice)
+        unwrapping.refuse_overflow(choice)
         return named.sets(choice, request.separator, scored=is_pred and request.keep_scores)
     if task == "spans" and (
         shape == "empty" or (shape == "sets" and request.task and isinstance(column, list))
@@ -183,6 +211,7 @@ def _convert(result: Assembly, shapes: list[str | None]) -> None:
         for at, name in enumerate(("gold", "pred")):
             side = conversion.tags_to_spans(both[at], name, decoding) if decoded[at] else both[at]
             if side.in_tokens:
+                conversion.refuse_unknown_units(side, both[1 - at], shapes[1 - at])
                 side = conversion.to_characters(side, conversion.borrowed_texts(side, both[1 - at]))
             if result.task == "sets" and (decoded[at] or shapes[at] == "spans"):
                 side = conversion.spans_to_names(side, conversion.borrowed_texts(side, both[1 - at]))

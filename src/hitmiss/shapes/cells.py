@@ -4,6 +4,7 @@ import ast
 import contextlib
 import re
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -18,6 +19,7 @@ from hitmiss.core.notices import Notice
 from hitmiss.core.spelling import typed
 from hitmiss.core.words import quoted
 from hitmiss.readers.sheet import Cells, Sheet
+from hitmiss.readers.text import without_fence
 
 _NOTHING = r"(?i)^\s*(?:[-–—]|none)?\s*$"
 _QUOTED = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")(\s+(?=['"]))?""")
@@ -143,10 +145,13 @@ def has_fractions(cells: Cells) -> bool:
 
 def _parsed(text: str) -> Any:
     """Return the list or object that a cell spells in JSON or, as pandas writes it, in Python."""
+    text = without_fence(text).strip()
     with contextlib.suppress(msgspec.MsgspecError, RecursionError):
         return msgspec.json.decode(text)
     with warnings.catch_warnings(action="ignore"), contextlib.suppress(*_UNPARSED):
-        # NumPy prints no commas, and Python would run its strings together.
+        # NumPy wraps its scalars and prints no commas, where Python would run strings together.
+        text = re.sub(r"\bnp\.\w+\(", "(", text)
+        text = ",".join(text[1:-1].split()).join("[]") if re.fullmatch(r"\[[-+\d.e\s]+\]", text) else text
         value = ast.literal_eval(_QUOTED.sub(lambda found: found[1] + "," * bool(found[2]), text))
         return msgspec.json.decode(msgspec.json.encode(value))
     return None
@@ -158,8 +163,11 @@ def unpack_json(sheet: Sheet, name: str) -> None:
     if isinstance(cells, list) or cells.dtype != pl.String:
         return
     top = cells.head(1000)
-    first = next(iter(top.filter(~_blanks(top))), "").strip()
-    if not first.startswith(("[", "{")) or not isinstance(_parsed(first), list | dict):
+    top = top.filter(~_blanks(top))
+    wrapped = top.filter(top.str.contains(r"^\s*(?:[\[{]|\(['\"]|```)"))
+    if len(wrapped) * 2 < len(top) or not any(
+        isinstance(_parsed(text.strip()), list | dict) for text in wrapped[:5]
+    ):
         return
     blank = _blanks(cells)
     values: list[Any] = [
@@ -186,21 +194,35 @@ def _note_blanks(sheet: Sheet, blank: pl.Series) -> None:
 
 
 def separators_in(cells: pl.Series) -> list[str]:
-    """Return the one rule for a column: the clear separators that it uses, or else the comma."""
+    """Return the one rule for a column: the clear separators that it uses, and the comma if that separates too."""
     if cells.dtype != pl.String:
         return []
-    text = (cells.unique() if cells.head(1000).n_unique() < 200 else cells).str.strip_chars()
+    text = (cells.unique() if cells.head(1000).n_unique() < 200 else cells).str.strip_chars(" \t\n;|,")
     used = [mark for mark in (*_CLEAR_SEPARATORS, ",") if text.str.contains(mark, literal=True).any()]
-    return [mark for mark in used if mark != ","] or used
+    clear = [mark for mark in used if mark != ","]
+    return used if not clear or used == clear or commas_separate(text, clear) else clear
+
+
+def commas_separate(cells: pl.Series, others: Sequence[str] = ("\0",)) -> bool:
+    """A comma may be part of a name, such as "Acme, Inc.". It separates if a part also stands alone."""
+    pieces = cells.unique().str.replace_many(list(others), ["\0"]).str.split("\0").explode()
+    whole = set(pieces.str.strip_chars().drop_nulls().unique())
+    return any(
+        part.strip() in whole for name in whole if "," in name for part in name.split(",") if part.strip()
+    )
 
 
 def as_name_lists(sheet: Sheet, name: str, separators: list[str]) -> Ragged:
     text = as_text(single(sheet, name))
+    if separators and "," not in separators:
+        commas = text.str.contains(",", literal=True).arg_true().to_numpy()
+        sheet.note(commas, "commas_kept", "Kept the commas in {cell} as part of a name")
     blank = _blanks(text)
     _note_blanks(sheet, blank)
     marked = text.scatter(blank.arg_true(), "").str.replace_many(separators or ["\0"], ["\0"])
     pieces = flatten(marked.str.split("\0"), sheet.name)
-    pieces.flat = pieces.flat.str.strip_chars()
+    bare = pieces.flat.str.strip_chars(" \t\n;|," if separators else " ")
+    pieces.flat = as_text(bare.str.replace(r"^[-*•] +", "") if "\n" in separators else bare).fill_null("")
     names = pieces.keep((pieces.flat != "").to_numpy())
     if len(several := np.flatnonzero(names.lengths > 1)):
         marks = " and ".join("line breaks" if mark == "\n" else quoted(mark) for mark in separators)

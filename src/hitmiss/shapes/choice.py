@@ -12,7 +12,7 @@ from hitmiss.shapes import cells
 
 BY_POSITION = "none"
 Wanted = str | int | Sequence[str] | None
-VALUE_ROLES = ("gold", "pred", "maybe_pred", "value", None)
+VALUE_ROLES = ("gold", "pred", "maybe_gold", "maybe_pred", "value", None)
 
 
 @dataclass
@@ -27,6 +27,13 @@ class Choice:
         return [
             name for name in self.sheet.columns if name != self.id and role_of(self.sheet, name) in wanted
         ]
+
+    def has_offsets(self) -> bool:
+        """Return whether each row is a span. A start and an end that are dates make none."""
+        edges = self.named("start")[:1] + self.named("end")[:1]
+        return len(edges) == 2 and all(
+            cells.maybe_numbers(self.sheet.columns[name][:1]) is not None for name in edges
+        )
 
 
 def role_of(sheet: Sheet, name: str) -> str | None:

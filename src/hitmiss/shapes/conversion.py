@@ -65,6 +65,24 @@ def tags_to_spans(side: Side, name: str, options: dict[str, Any]) -> Side:
     return replace(side, values=documents, in_tokens=True, line_per_item=False)
 
 
+def refuse_unknown_units(side: Side, other: Side, shape: str | None) -> None:
+    """Offsets with neither text nor tokens beside them may count either, if they are all small enough."""
+    if shape != "spans" or other.texts is not None or other.tokens is not None:
+        return
+    longest = max((len(tokens or ()) for tokens in as_list(side.tokens)), default=0)
+    ends = [
+        span[1]
+        for spans in as_list(other.values)
+        for span in spans or ()
+        if isinstance(span, list | tuple) and len(span) > 1
+    ]
+    if ends and all(isinstance(end, int) and end <= longest for end in ends):
+        raise InputError(
+            f"The offsets in {other.choice.sheet.name} may count characters or tokens. "
+            "Add each document's text for the first, or its tokens for the second."
+        )
+
+
 def to_characters(side: Side, texts: list[Any] | None) -> Side:
     """Return spans that count characters: of the text if it is known, and else of the tokens joined by spaces."""
     documents, placed = [], []

@@ -10,10 +10,11 @@ from hitmiss.columns.coded import Coded, is_missing
 from hitmiss.columns.ragged import as_list
 from hitmiss.core.errors import InputError
 from hitmiss.core.notices import Notice
+from hitmiss.core.spelling import fold
 from hitmiss.core.words import listed, quoted
 from hitmiss.matching import binary
 from hitmiss.readers import roles
-from hitmiss.shapes import cells, named
+from hitmiss.shapes import cells, evidence, named
 from hitmiss.shapes.side import Side
 
 DEFAULT_THRESHOLD = 0.5
@@ -61,8 +62,7 @@ def indicators(side: Side, threshold: float | None, like: Side | None = None) ->
 
 def two_classes(side: Side, threshold: float | None, gold: Side, positive: Any) -> Coded:
     """Return gold's positive class where the score reaches the threshold, and its other class elsewhere."""
-    labels = (gold.values.values[code] for code in np.flatnonzero(gold.values.sizes()))
-    present = {label for label in labels if not is_missing(label)}
+    present = _classes(gold)
     positive = binary.positive_class(present, positive)
     if len(others := present - {positive}) > 1:
         raise InputError(
@@ -100,3 +100,38 @@ def confident_only(side: Side, task: str, threshold: float) -> Side:
     return replace(
         side, values=[items and [name for name, _ in items] for items in kept] if task == "sets" else kept
     )
+
+
+def _classes(gold: Side) -> set[Any]:
+    labels = (gold.values.values[code] for code in np.flatnonzero(gold.values.sizes()))
+    return {label for label in labels if not is_missing(label)}
+
+
+def orient_confidence(side: Side, gold: Side, positive: Any) -> None:
+    """A confidence in whichever class was predicted becomes the probability of the positive one."""
+    choice, scores = side.choice, side.values
+    answers = [name for name in choice.named("pred") or choice.named("value") if name not in choice.values]
+    answers = [
+        name for name in answers if choice.sheet is not gold.choice.sheet or name not in gold.choice.values
+    ]
+    if (
+        len(answers) != 1
+        or cells.is_nested(choice.sheet.columns[answers[0]])
+        or not ((scores >= 0.5) & (scores <= 1)).all()
+    ):
+        return
+    if (
+        not choice.named("pred")
+        and choice.sheet is not gold.choice.sheet
+        and evidence.is_copy(gold.choice, gold.choice.values[0], choice, answers[0])
+    ):
+        return
+    positive, predicted = (
+        fold(binary.positive_class(_classes(gold), positive)),
+        cells.as_labels(choice.sheet, answers[0]),
+    )
+    yes = predicted.lookup([fold(label) == positive for label in predicted.values], bool)
+    if yes.any() and not yes.all() and scores[yes].min() < scores[~yes].max():
+        side.values = np.where(yes, scores, 1 - scores)
+        message = "Read the scores as confidence in the predicted class, and so used 1 - score for {negative answer}"
+        choice.sheet.notices.append(Notice("confidence", int((~yes).sum()), message))

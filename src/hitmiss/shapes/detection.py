@@ -8,32 +8,14 @@ import polars as pl
 
 from hitmiss.columns.ragged import as_list
 from hitmiss.core.errors import InputError, check_choice
+from hitmiss.matching.tag_positions import PADDING
 from hitmiss.readers import conll, roles
-from hitmiss.readers.sheet import cells_of
 from hitmiss.shapes import cells
 from hitmiss.shapes.choice import Choice
 from hitmiss.shapes.span_records import is_span
 
 TASKS = ("labels", "sets", "tags", "spans")
 _SAMPLE = 2000
-
-
-def prepare(side: Choice) -> None:
-    """Turn cells that spell lists into lists, and open objects that only wrap one value."""
-    for name in side.values + side.named("tokens")[:1]:
-        if side.sheet.format != "conll" and (name in side.values or roles.key(name) != "token"):
-            cells.unpack_json(side.sheet, name)
-        column = side.sheet.columns[name]
-        if (
-            isinstance(column, list)
-            and name in side.values
-            and any(isinstance(value, dict) for value in column[:_SAMPLE])
-        ):
-            keys = {key for value in column if isinstance(value, dict) for key in value}
-            if len(keys) == 1 and roles.role(key := keys.pop()) == "value":
-                side.sheet.columns[name] = cells_of(
-                    [value.get(key) if isinstance(value, dict) else value for value in column]
-                )
 
 
 def shape_of(side: Choice) -> str | None:
@@ -43,14 +25,14 @@ def shape_of(side: Choice) -> str | None:
         return "sets"
     column = sheet.columns[side.values[0]]
     if not cells.is_nested(column):
-        if side.named("start") and side.named("end") and not side.named("tokens"):
+        if side.has_offsets() and not side.named("tokens"):
             return "spans"
         words = [word for cell in as_list(column[:_SAMPLE]) if isinstance(cell, str) for word in cell.split()]
         if sheet.format == "conll" or (
             conll.are_tags(words) and (side.named("tokens") or _has_typed_tag(words))
         ):
             return "tags"
-        return "spans" if side.named("start") and side.named("end") else None
+        return "spans" if side.has_offsets() else None
     documents = list(
         islice(
             (
@@ -75,9 +57,20 @@ def shape_of(side: Choice) -> str | None:
         texts = [item for item in items if isinstance(item, str)]
         if conll.are_tags(texts) or (tokens and _same_lengths(column, tokens[0])):
             return "tags"
-        if not texts and {"ner", "tags"} & set(roles.words(side.values[0])) and _repeats_items(documents):
-            return "tags"
     return "sets"
+
+
+def holds_tag_ids(side: Choice) -> bool:
+    """Return whether lists of numbers are tags: a set holds no padding and no repeats, and a row of 0/1 no 2."""
+    column = side.sheet.columns[side.values[0]]
+    rows = (
+        [row for row in as_list(column[:_SAMPLE]) if isinstance(row, list)] if cells.is_nested(column) else []
+    )
+    if not all(type(item) is int for row in rows for item in row):
+        return False
+    ids = set(chain.from_iterable(rows))
+    repeats = sum(len(set(row)) < len(row) for row in rows) * 2 > len(rows)
+    return PADDING in ids or (repeats and (max(ids) > 1 or len(set(map(len, rows))) > 1))
 
 
 def _has_typed_tag(words: list[str]) -> bool:
@@ -90,14 +83,6 @@ def _same_lengths(one: Any, other: Any) -> bool:
         len(tags) == len(tokens)
         for tags, tokens in pairs
         if isinstance(tags, list) and isinstance(tokens, list)
-    )
-
-
-def _repeats_items(documents: list[Any]) -> bool:
-    return any(
-        len(set(items := as_list(document))) < len(items)
-        for document in documents
-        if hasattr(document, "__len__")
     )
 
 
@@ -123,31 +108,35 @@ def find_task(
 def _lists_names(side: Choice) -> bool:
     column = cells.single(side.sheet, side.values[0])
     separators = cells.separators_in(column)
+    if roles.holds_names(side.values[0]) and side.values[0].rstrip().lower().endswith("s"):
+        return True
     if separators != [","]:
         return bool(separators)
     if cells.has_fractions(column):
         return False
-    # A comma may be part of one label, such as "Food, drink". It separates if a part also stands alone.
-    whole = set(cells.as_text(column.unique()).drop_nulls())
-    parts = {part.strip() for cell in whole if "," in cell for part in cell.split(",")}
-    return not whole.isdisjoint(parts) or roles.words(side.values[0])[-1:] in (
-        [name] for name in roles.LIST_VALUES
-    )
+    return cells.commas_separate(column) or "".join(roles.words(side.values[0])[-1:]) in roles.LIST_VALUES
 
 
 def _has_row_per_name(sides: tuple[Choice, Choice]) -> bool:
     """Return whether ids repeat by design, rather than by a slip in a file of labels."""
     if sides[0].sheet is sides[1].sheet and sides[0].values != sides[1].values:
         return False
+    signs = []
     for side in sides:
-        last_word = "".join(roles.words(side.values[0])[-1:])
-        if side.id is None or last_word in roles.SINGLE_VALUES or roles.role(last_word) in ("gold", "pred"):
-            continue
-        rows = Counter(as_list(side.sheet.columns[side.id][:_SAMPLE]))
+        name = side.values[0]
+        ids = as_list(side.sheet.columns[side.id][:_SAMPLE]) if side.id else []
+        values, rows = side.sheet.columns[name][:_SAMPLE], Counter(ids)
         repeated = sum(count > 1 for count in rows.values())
-        if repeated * 10 >= len(rows) or (side.id == "file" and side.sheet.format == "lines"):
+        if repeated and roles.holds_names(name):
             return True
-    return False
+        label_like = "".join(roles.words(name)[-1:]) in roles.SINGLE_VALUES or roles.role(name) in (
+            "gold",
+            "pred",
+        )
+        distinct = len(set(zip(ids, as_list(values), strict=False))) >= 0.9 * len(ids)
+        several = repeated * 4 >= len(rows) > 0 or (side.id == "file" and side.sheet.format == "lines")
+        signs.append(several and distinct and not label_like and cells.maybe_numbers(values) is None)
+    return all(signs)
 
 
 def refuse_shape(side: Choice, shape: str | None, task: str) -> InputError:

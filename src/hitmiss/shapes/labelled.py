@@ -22,8 +22,7 @@ def scores(choice: Choice) -> Side:
     numbers = [cells.as_numbers(choice.sheet, name) for name in choice.values]
     if len(numbers) == 1:
         return row_per_document(choice, numbers[0])
-    names = [roles.without_side(name) for name in choice.values]
-    names = names if len(set(names)) == len(names) else choice.values
+    names = roles.label_names(choice.values)
     return row_per_document(choice, pl.DataFrame(dict(zip(names, numbers, strict=True))))
 
 

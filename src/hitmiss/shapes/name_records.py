@@ -1,5 +1,6 @@
 """Names as JSON stores them: strings, numbers, triples, objects, and fields of those."""
 
+import re
 from collections.abc import Sequence
 from itertools import chain
 from typing import Any
@@ -23,13 +24,20 @@ class Typed(dict[Any, list[Any]]):
 
 def read_names(sheet: Sheet, documents: Sequence[Any], scored: bool) -> list[Any]:
     """Return each document's names as text or tuples of text; if `scored`, as (name, score) pairs."""
-    if (
-        not scored
-        and set(map(type, documents)) == {list}
-        and set(map(type, chain.from_iterable(documents))) <= {str}
-    ):
+    if not scored and set(map(type, documents)) == {list} and _are_plain(documents):
         return list(documents)
+    if any(isinstance(document, list) for document in documents):
+        for row, document in enumerate(documents):
+            if isinstance(document, str) and re.search(r"[;|,\n]", document):
+                raise InputError(
+                    f"{sheet.where(row)}: {quoted(document)} is text, where other rows hold a list. Make it a list."
+                )
     return [_document(document, sheet, row, scored) for row, document in enumerate(documents)]
+
+
+def _are_plain(documents: Sequence[Any]) -> bool:
+    names = list(chain.from_iterable(documents))
+    return set(map(type, names)) <= {str} and not any(name.endswith((".0", ".00")) for name in set(names))
 
 
 def _document(document: Any, sheet: Sheet, row: int, scored: bool) -> Any:
@@ -38,9 +46,9 @@ def _document(document: Any, sheet: Sheet, row: int, scored: bool) -> Any:
     if isinstance(document, dict):
         if scored:
             return list(document.items())
-        if document and all(type(value) is float and 0 <= value <= 1 for value in document.values()):
+        if document and all(type(value) in (float, bool) and 0 <= value <= 1 for value in document.values()):
             # These are names with their confidence, and not fields.
-            return list(document)
+            return [name for name, confidence in document.items() if confidence]
         return {field: flat(_document(items, sheet, row, scored)) or [] for field, items in document.items()}
     items = [
         _item(item, sheet, row, scored) for item in (document if isinstance(document, list) else [document])
@@ -86,8 +94,7 @@ def _name(value: Any, sheet: Sheet, row: int, depth: int = 0) -> Any:
         raise json_files.too_deep(sheet.where(row))
     if isinstance(value, dict):
         return _item(value, sheet, row, scored=False)[0]
-    return (
-        tuple(_name(part, sheet, row, depth + 1) for part in value)
-        if isinstance(value, list)
-        else cell_text(value)
-    )
+    if isinstance(value, list):
+        return tuple(_name(part, sheet, row, depth + 1) for part in value)
+    # As in a table's cell, 401.0 is 401.
+    return re.sub(r"^(-?(?:0|[1-9]\d*))\.00?$", r"\1", value) if isinstance(value, str) else cell_text(value)

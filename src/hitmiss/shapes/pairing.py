@@ -9,7 +9,6 @@ from hitmiss.core.arrays import NONE, Array
 from hitmiss.core.errors import InputError
 from hitmiss.core.notices import Notice
 from hitmiss.core.words import counted, quoted
-from hitmiss.shapes import cells
 from hitmiss.shapes.side import Side
 
 
@@ -20,7 +19,6 @@ def pair_up(gold: Side, pred: Side, by_position: bool) -> tuple[str, list[Notice
         how = f"by {quoted(gold.choice.id)}" if gold.choice.id else "by sentence id"
     elif not by_position:
         how = _join_by_text(gold, pred) or _join_by_line(gold, pred) or how
-        _refuse_shuffled_index(gold, pred)
     if how == "by position":
         _refuse_unequal_sentences(gold, pred)
     return how, _different_texts(gold, pred) + _different_tokens(gold, pred)
@@ -69,21 +67,6 @@ def _slots(side: Side) -> Array | None:
         return None
     slots: Array = sheet.lines - (1 if sheet.headerless else sheet.lines[0] - sheet.after_gap[0])
     return slots
-
-
-def _refuse_shuffled_index(gold: Side, pred: Side) -> None:
-    """pandas writes its index with no name. If two differ, either index or position may be meant."""
-    names = [side.choice.named("unnamed")[:1] for side in (gold, pred)]
-    if all(names) and gold.rows is None and pred.rows is None and (gold.ids is None or pred.ids is None):
-        ours, theirs = (
-            cells.as_text(cells.single(side.choice.sheet, name[0]))
-            for side, name in zip((gold, pred), names, strict=True)
-        )
-        if not ours.equals(theirs) and ours.sort().equals(theirs.sort()):
-            raise InputError(
-                f"{gold.choice.sheet.name} and {pred.choice.sheet.name} have an unnamed index in different orders. "
-                "Pass --id-column 1 to pair rows by it, or --id-column none to pair them by position."
-            )
 
 
 def _refuse_unequal_sentences(gold: Side, pred: Side) -> None:

@@ -123,7 +123,7 @@ class SpanReader:
                     spans.append(Span([(start, end + 1 if self.in_tokens else end)], *rest[:2]))
             except (TypeError, ValueError):
                 raise InputError(
-                    f"{self.sheet.where(row)}: {quoted(item)} is not a span. Give it a start, an end and a label."
+                    f"{self.sheet.where(row)}: {quoted(item)} is not a span. Give it the keys start, end and label."
                 ) from None
         return spans
 
@@ -141,6 +141,8 @@ class SpanReader:
             start, end = (start, end + 1) if first is None else (first, last + 1)
         if pieces is None:
             pieces = [] if start is None and end is None else [(start, end)]
+        if not names[2] and keys.has_unknown_label(item):
+            raise ValueError
         labels = label if isinstance(label, list) else [label if names[2] else "entity"]
         return [Span([(start, end) for start, end in pieces], each, score, text) for each in labels]
 

@@ -7,6 +7,7 @@ import polars as pl
 
 from hitmiss.columns.ragged import Ragged, as_list
 from hitmiss.core.errors import InputError
+from hitmiss.core.notices import Notice
 from hitmiss.readers import roles
 from hitmiss.shapes import cells
 from hitmiss.shapes.choice import Choice
@@ -27,8 +28,27 @@ def spans(choice: Choice) -> Side:
     )
     reader = SpanReader(sheet, in_tokens=gliner and side.tokens is not None)
     side.values = reader.read(as_list(column), None if side.texts is None else side.texts.to_list())
-    side.in_tokens = reader.in_tokens and side.tokens is not None
+    side.in_tokens = side.tokens is not None and (reader.in_tokens or _fit_tokens(side))
     return side
+
+
+def _fit_tokens(side: Side) -> bool:
+    """With tokens and no text, offsets that all lie among the tokens count tokens, as in SpERT's files."""
+    spans = [
+        (span, len(tokens or ()))
+        for each, tokens in zip(side.values, as_list(side.tokens), strict=True)
+        for span in each or ()
+    ]
+    fits = (
+        isinstance(span, list | tuple) and len(span) > 2 and isinstance(span[1], int) and span[1] <= size
+        for span, size in spans
+    )
+    if side.texts is not None or not spans or not all(fits):
+        return False
+    side.choice.sheet.notices.append(
+        Notice("token_offsets", len(spans), "Read the offsets of {span} as tokens, without the end")
+    )
+    return True
 
 
 def _row_per_span(choice: Choice) -> Side:
