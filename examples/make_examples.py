@@ -50,7 +50,7 @@ def articles(rng: random.Random) -> None:
         parts = [rng.choice(FOLLOW_UPS if at else OPENINGS).format(name) for at, name in enumerate(names)]
         text = " ".join([*parts, rng.choice(ASIDES)])
         rows.append([number, rng.choice(["Reviews", "News", "Deals"]), text, "; ".join(names) or "none"])
-        for answers, recall, junk in ((first, 0.8, 0.1), (second, 0.92, 0.5)):
+        for answers, recall, junk in ((first, 0.8, 0.1), (second, 0.92, 0.7)):
             found = [name.lower() if rng.random() < 0.1 else name for name in names if rng.random() < recall]
             tempting = [name for name in LOOKALIKES if name in text]
             answers.append(

@@ -72,3 +72,10 @@ def corpora():
     if not os.environ.get("HITMISS_CORPORA"):
         pytest.skip("HITMISS_CORPORA does not name a folder of public corpora")
     return Path(os.environ["HITMISS_CORPORA"])
+
+
+def pytest_sessionfinish(session):
+    """With HITMISS_NO_SKIPS set, a test that could not run fails the run."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("HITMISS_NO_SKIPS") and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -103,3 +103,38 @@ def test_unlike_evaluations_are_refused(other, message):
 def test_labels_on_different_gold_are_refused():
     with pytest.raises(hm.InputError, match="different gold"):
         hm.compare(hm.evaluate_labels([1, 0], [1, 1]), hm.evaluate_labels([0, 1], [1, 1]))
+
+
+def test_systems_compare_where_only_one_of_them_ever_says_true():
+    c = hm.compare(hm.evaluate_labels([False], [False]), hm.evaluate_labels([False], [True]))
+    assert (c.baseline.positive, c.p_value) == (True, 1)
+
+
+def test_ties_count_as_at_least_as_large():
+    # Exact fractions give 10 of the 16 swaps.
+    gold, first, second = (
+        list(map(list, side))
+        for side in (["", "c", "bc", "c"], ["c", "bac", "ba", "ca"], ["", "bc", "a", ""])
+    )
+    assert (
+        hm.compare(hm.evaluate_sets(gold, first), hm.evaluate_sets(gold, second), average="samples").p_value
+        == 10 / 16
+    )
+
+
+def test_documents_in_another_order_are_refused():
+    pred = {"x": 1, "y": 0}
+    with pytest.raises(hm.InputError, match="same order"):
+        hm.compare(hm.evaluate_labels({"x": 1, "y": 1}, pred), hm.evaluate_labels({"y": 1, "x": 1}, pred))
+
+
+def test_an_undefined_score_is_not_tested():
+    gold = [1, 0] * 50
+    c = hm.compare(hm.evaluate_labels(gold, gold), hm.evaluate_labels(gold, [0] * 100), metric="precision")
+    assert (c.p_value, "no gap to test" in c.explain()) == (1, True)
+
+
+@pytest.mark.parametrize(("match", "fixed", "broke"), [("strict", 0, 1), ("partial", 1, 0)])
+def test_a_near_miss_in_place_of_a_miss_is_a_change(match, fixed, broke):
+    c = hm.compare(*(hm.evaluate_spans([[(0, 9, "A")]], [pred], match=match) for pred in ([], [(0, 3, "A")])))
+    assert (len(c.fixed()), len(c.broke())) == (fixed, broke)

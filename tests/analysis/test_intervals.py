@@ -99,3 +99,10 @@ def test_an_undefined_score_has_no_interval():
 def test_bad_options_are_refused(options):
     with pytest.raises(hm.InputError):
         hm.evaluate_labels([1, 0], [1, 0]).interval(**options)
+
+
+def test_heavy_negatives_do_not_widen_a_recall():
+    gold = [1] * 200 + [0] * 1000
+    assert (
+        hm.evaluate_labels(gold, gold, weights=[1] * 200 + [1000] * 1000).interval(metric="recall").low > 0.97
+    )

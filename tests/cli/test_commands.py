@@ -169,3 +169,10 @@ def test_a_closed_pipe_and_ctrl_c_end_cleanly(write, interrupt):
             run.stdout.close()
         _, errors = run.communicate(timeout=60)
     assert (run.returncode, b"Traceback" in errors) == (130 if interrupt else -signal.SIGPIPE, False)
+
+
+def test_a_report_names_files_without_their_folders(hitmiss, examples, tmp_path):
+    hitmiss("report", examples / "expert.xlsx", examples / "v1.jsonl", "-o", tmp_path / "a.html")
+    page = (tmp_path / "a.html").read_text("utf-8")
+    assert "expert.xlsx, row" in page
+    assert str(examples) not in page

@@ -32,7 +32,7 @@ def test_only_what_applies_is_flagged(result, expected):
 
 def test_the_label_that_parts_micro_from_macro_is_named():
     gold, pred = [["big"]] * 90 + [["rare"]] * 10, [["big"]] * 90 + [[]] * 10
-    assert "rare labels score worse: above all 'rare'." in hm.evaluate_sets(gold, pred).explain()
+    assert "in the macro average score worse: above all 'rare'." in hm.evaluate_sets(gold, pred).explain()
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import math
 import subprocess
 import sys
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -195,3 +196,32 @@ def test_a_label_that_occurs_once_in_a_long_polars_column_is_seen():
         "a": (199_998, 0, 1),
         "b": (1, 0, 0),
     }
+
+
+def test_a_series_beside_gold_with_ids_joins_by_its_index():
+    assert (
+        hm.evaluate_labels({"a": 1, "b": 1}, {"a": 1, "b": 0}, weights=pd.Series({"b": 1, "a": 9})).recall
+        == 0.9
+    )
+
+
+def test_an_abstention_does_not_change_the_headline():
+    assert triple(hm.evaluate_labels([1, 0, 1, 0], [1, 0, -1, -1])) == (1, 0, 1)
+
+
+def test_database_and_date_types_match_their_plain_twins():
+    dates = np.array(["2026-01-01", "2026-01-02"], "datetime64[ns]")
+    assert hm.evaluate_labels(dates, pd.Series(dates)).f1 == 1
+    assert hm.evaluate_labels([Decimal(1), Decimal(0)], [1, 0]).f1 == 1
+    for gold, pred in (
+        (["a"], [b"a"]),
+        ([1], [Decimal("0.9")]),
+        (pd.Series([1, 0], [1, 2]), pd.Series([1, 0], [2, 3])),
+    ):
+        with pytest.raises(hm.InputError):
+            hm.evaluate_labels(gold, pred)
+
+
+def test_gains_do_not_depend_on_the_scale_of_weights():
+    gains = hm.evaluate_labels([1, 0, 1, 0], [1, 1, 0, 0], weights=[1e-12] * 4).gains()["gain"]
+    assert gains.to_list() == approx([4 / 5 - 1 / 2, 2 / 3 - 1 / 2])

@@ -134,3 +134,22 @@ def test_batches_add_up_though_one_lacks_a_field_or_any_item(options):
     documents = [{"f": ["a"]}, {"g": ["b"]}, {"f": []}]
     batches = [hm.evaluate_sets([document], [document], **options).counts for document in documents]
     assert sum(batches) == hm.evaluate_sets(documents, documents, **options).counts
+
+
+@pytest.mark.parametrize("gold", [[[1, 0, 1], [0, 1, 0]], np.array([[1, 0, 1], [0, 1, 0]])])
+def test_lists_of_0_and_1_stay_a_matrix_beside_an_array_or_a_missing_row(gold):
+    assert triple(hm.evaluate_sets(gold, [[0, 1, 1], None])) == (1, 1, 2)
+    for pred in ([[0, 1, 1], [1, 0, np.nan]], [[0, 1, 1, 0]] * 2, [[0.1, 0.9, 0.2]] * 2):
+        with pytest.raises(hm.InputError):
+            hm.evaluate_sets(gold, pred)
+
+
+def test_matrix_columns_that_differ_in_case_stay_apart():
+    gold, pred = pd.DataFrame({"a": [1, 0], "A": [0, 1]}), pd.DataFrame({"a": [0.0, 1], "A": [1.0, 0]})
+    assert hm.evaluate_sets(gold, pred).tp == 0
+    assert hm.tune_threshold(gold, gold * [0.7, 0.8]).threshold == {"a": 0.7, "A": 0.8}
+
+
+def test_groups_change_no_score():
+    r = hm.evaluate_sets([["a"], ["b"], ["c"]], [["a"], ["x"], ["c"]], groups=[0, 0, 1])
+    assert (r.samples.f1, r.documents) == (approx(2 / 3), 3)

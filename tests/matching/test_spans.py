@@ -143,3 +143,16 @@ def test_too_many_overlaps_are_refused():
 def test_a_bad_gold_span_is_refused_with_its_place(span):
     with pytest.raises(hm.InputError, match=r"gold\[1\]\[1\]"):
         hm.evaluate_spans([[], [(0, 1, "A"), span]], [[], []], texts=["", "abcd"])
+
+
+def test_a_documents_own_text_is_used_wherever_it_stands():
+    document, pred = {"text": "ab cd", "entities": [(0, 2, "A")]}, [(0, 3, "A")]
+    assert (
+        hm.evaluate_spans({"k": document}, {"k": pred}).f1
+        == hm.evaluate_spans([None, document], [[], pred]).f1
+        == 1
+    )
+    assert (
+        hm.evaluate_spans([document], [pred]).signature
+        != hm.evaluate_spans([[(0, 2, "A")]], [pred]).signature
+    )

@@ -139,3 +139,13 @@ def test_each_kind_of_mistake_is_named_in_its_text():
 def test_bad_input_says_what_is_wrong(gold, pred, options, message):
     with pytest.raises(hm.InputError, match=message):
         hm.evaluate_tags(gold, pred, **options)
+
+
+def test_a_missing_sentence_beside_word_pieces_is_missed():
+    r = hm.evaluate_tags([["B-X"], ["B-X"]], [["O", "B-X", "I-X"], None], word_ids=[[None, 0, 0], [None, 0]])
+    assert triple(r) == (1, 0, 1)
+
+
+def test_a_sentence_written_as_one_string_is_refused():
+    with pytest.raises(hm.InputError, match="not one tag"):
+        hm.evaluate_tags(["B-X I-X O"], ["B-X O O"])

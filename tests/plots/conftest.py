@@ -8,5 +8,6 @@ matplotlib.use("agg")
 def close_figures():
     from matplotlib import pyplot
 
+    pyplot.close("all")
     yield
     pyplot.close("all")

@@ -106,7 +106,7 @@ def test_the_confusion_matrix_has_a_row_and_a_column_for_nothing(show, entities)
 
 
 def test_fixes_come_with_their_gains(show, rivals):
-    assert texts(show(rivals["cautious"]), ".gains li") == ["missed 1 20 cases +33.3 points"]
+    assert texts(show(rivals["cautious"]), ".gains li") == ["missed label 1 20 cases +33.3 points"]
 
 
 def test_the_page_works_by_keyboard(show, rivals):

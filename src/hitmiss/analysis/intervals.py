@@ -34,7 +34,7 @@ def interval(
 ) -> Interval:
     """Return the interval of one system's score, or of the second's less the first's. Counts must be collapsed."""
     check_choice("method", method, METHODS)
-    if not isinstance(level, float) or not 0 < level < 1:
+    if not isinstance(level, float | np.floating) or not 0 < level < 1:
         raise InputError(f"level must lie between 0 and 1, such as 0.95, not {level!r}.")
     draws = resampling.number_of_draws(draws, _DRAWS, systems[0].labels)
     rng = resampling.generator(seed)
@@ -72,7 +72,8 @@ def _padding(counts: DocumentCounts) -> Array:
         np.bincount(counts.label, size * holders, counts.labels),
         np.bincount(counts.label, holders, counts.labels),
     )
-    return np.where(np.isnan(typical), 0, np.maximum(typical, 1))
+    # The floor is one item. Unweighted, that is 1; where rows weigh little, it is at most twice the typical size.
+    return np.where(np.isnan(typical), 0, np.maximum(typical, np.minimum(2 * typical, 1)))
 
 
 def _padded(counts: Array, size: Any, measure: Measure, rng: np.random.Generator) -> Array:

@@ -1,6 +1,8 @@
 """Name each mistake, and work out what fixing each kind would gain."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +11,8 @@ from hitmiss.core.documents import sum_by
 from hitmiss.core.formulas import ratio
 from hitmiss.core.measure import Measure
 from hitmiss.core.pairs import Pairs
-from hitmiss.matching.base import Matching
+from hitmiss.core.spelling import Label
+from hitmiss.matching.base import Matching, mixed
 
 KINDS = ("hit", "missed", "spurious", "wrong_label", "wrong_boundary", "wrong_label_and_boundary")
 HIT, MISSED, SPURIOUS, WRONG_LABEL, WRONG_BOUNDARY, WRONG_BOTH = range(len(KINDS))
@@ -38,8 +41,21 @@ def reported(pairs: Pairs, labels: int, mistakes_only: bool = False) -> Pairs:
     return pairs if keep.all() else pairs.take(np.flatnonzero(keep))
 
 
-def confusion(matching: Matching) -> tuple[Array, Array, Array]:
-    """Return gold codes, predicted codes and counts. Only hits lie on the diagonal."""
+class Confusion(NamedTuple):
+    """The cells that are not 0, by label code. Only hits lie on the diagonal."""
+
+    gold: Array
+    pred: Array
+    amount: Array
+
+    def among(self, codes: Array) -> tuple[Array, Array, Array]:
+        """Return these codes, then NONE if any cell has it; their matrix; and each whole row's total."""
+        codes = np.append(codes, NONE) if NONE in self.gold or NONE in self.pred else codes
+        rows, columns = self.gold == codes[:, None], self.pred == codes[:, None]
+        return codes, (rows * self.amount) @ columns.T, rows @ self.amount
+
+
+def confusion(matching: Matching) -> Confusion:
     pairs = reported(matching.diagnosed_in_brief(), matching.reported)
     earned, lost = pairs.earned_and_lost()
     # A span with the right label and the wrong edges is both missed and junk.
@@ -50,7 +66,7 @@ def confusion(matching: Matching) -> tuple[Array, Array, Array]:
     width, held = len(matching.labels) + 1, amount > 0
     cells, cell = ranked(gold[held] % width * width + pred[held] % width)
     rows, columns = (np.where(side == width - 1, NONE, side) for side in np.divmod(cells, width))
-    return rows, columns, np.bincount(cell, amount[held], len(cells))
+    return Confusion(rows, columns, np.bincount(cell, amount[held], len(cells)))
 
 
 @dataclass
@@ -62,6 +78,15 @@ class Gains:
     count: Array
     score: Array
     """The score if these mistakes alone were fixed."""
+
+    def by_kind(self) -> dict[str, float]:
+        cases = np.bincount(self.kind, self.count)
+        return {KINDS[kind]: cases[kind] for kind in np.flatnonzero(cases)}
+
+    def first(self, limit: int, labels: Sequence[Label], now: float) -> list[tuple[str, Label, float, float]]:
+        """Return the kind, label, cases and gain of the best fixes that raise the score."""
+        rows = zip(self.kind[:limit], self.label, self.count, self.score - now, strict=False)
+        return [(KINDS[kind], labels[label], cases, gain) for kind, label, cases, gain in rows if gain > 0]
 
 
 def gains(matching: Matching, measure: Measure) -> Gains:
@@ -79,13 +104,18 @@ def gains(matching: Matching, measure: Measure) -> Gains:
     if measure.label is not None or measure.average == "micro":
         now = (now if measure.label is None else now[:, [measure.label]]).sum(axis=1, keepdims=True)
     before = now[:, change.label]
-    after = np.round(before + np.array([missed, -junk, -missed]), 9)
+    after = _without_crumbs(before + np.array([missed, -junk, -missed]), before)
     shifts = sum_by(change.document, np.subtract(measure.terms(after), measure.terms(before)), len(fixes))
-    numerator, denominator = np.sum(measure.terms(now), axis=1, keepdims=True) + shifts
-    scores = ratio(numerator, np.round(denominator, 9))
+    sums = np.sum(measure.terms(now), axis=1, keepdims=True)
+    scores = ratio(*_without_crumbs(sums + shifts, sums))
     count = np.bincount(fix, pairs.weight, len(fixes))
     order = np.lexsort((-count, -np.nan_to_num(scores)))
     return Gains(fixes[order] // width, fixes[order] % width, count[order], scores[order])
+
+
+def _without_crumbs(remainder: Array, whole: Array) -> Array:
+    """Return 0 where subtracting weights has left only rounding error."""
+    return np.where(remainder > 1e-12 * whole, remainder, 0)
 
 
 def put_right(matching: Matching, other: Matching) -> Pairs:
@@ -95,6 +125,11 @@ def put_right(matching: Matching, other: Matching) -> Pairs:
     )
     (my_gold, my_pred), (their_gold, their_pred) = matching.identities(mine), other.identities(theirs)
     found = ~np.isin(my_gold, their_gold[theirs.gold != NONE])
+    if matching.task != "labels":
+        # A wrong answer that is withdrawn, or a miss that now earns half, is a gain too.
+        withdrawn = (mine.pred != NONE) & np.isin(my_gold, their_gold[theirs.pred == NONE])
+        better = (mine.credit == 0) & (withdrawn | np.isin(my_gold, their_gold[theirs.credit > 0]))
+        found |= better & ~np.isin(mixed(my_gold, my_pred), mixed(their_gold, their_pred))
     dropped = ~np.isin(my_pred, their_pred[theirs.pred != NONE])
     counts_as_miss = (mine.gold != NONE) & (mine.gold < matching.reported)
     return mine.take(np.flatnonzero(np.where(counts_as_miss, found, dropped)))

@@ -27,10 +27,15 @@ def p_value(systems: Sequence[DocumentCounts], measure: Measure, draws: int | No
         return 1.0
     before, after = first.totals()[:, None], second.totals()[:, None]
 
+    if np.isnan(measure.of(before) - measure.of(after)).any():
+        return 1.0
+    # A label that has lost all its weight must be exactly empty.
+    crumb = _TOLERANCE * (before + after)
+
     def gap(moved: Any) -> Array:
-        # Rounding keeps a label that has lost all its weight exactly empty.
         scores = [
-            np.nan_to_num(measure.of(np.round(counts, 9))) for counts in (before + moved, after - moved)
+            np.nan_to_num(measure.of(np.where(counts > crumb, counts, 0)))
+            for counts in (before + moved, after - moved)
         ]
         return np.asarray(np.abs(scores[1] - scores[0]))
 

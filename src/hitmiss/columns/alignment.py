@@ -52,16 +52,28 @@ class Aligned:
         rows = documents if self.gold_rows is None else self.gold_rows[documents]
         return rows if self.gold_source.ids is None else take(self.gold_source.ids, rows)
 
+    def has_same_ids(self, other: "Aligned") -> bool:
+        """Return False if both name their gold documents, and the names or their order differ."""
+        ours, theirs = self.gold_source.ids, other.gold_source.ids
+        if ours is None or theirs is None or type(ours) is not type(theirs):
+            return True
+        return bool(ours == theirs if isinstance(ours, list) else ours.cast(str).equals(theirs.cast(str)))
+
     def pick(self, values: Any, name: str) -> Any:
         """Return values that the user gave per gold document, for the documents that are scored."""
+        if hasattr(values, "columns") or getattr(values, "ndim", 1) == 0:
+            raise InputError(f"{name} must be one column, with an entry for each document.")
+        index, ids = _pandas_index(values), self.gold_source.ids
+        if index is not None and isinstance(ids, list) and index.is_unique and set(ids) <= set(index):
+            values = values.to_dict()
         if isinstance(values, Mapping):
-            ids = list(self.ids(np.arange(len(self))))
-            if absent := [key for key in ids if key not in values]:
+            wanted = list(self.ids(np.arange(len(self))))
+            if absent := [key for key in wanted if key not in values]:
                 raise InputError(f"{name} has no entry for {listed(absent, 3)}. Give one for each document.")
-            return [values[key] for key in ids]
+            return [values[key] for key in wanted]
         if not hasattr(values, "take"):
             check_ordered(values, name)
-        values = list(values) if isinstance(values, Iterator) else values
+        values = list(values) if isinstance(values, Iterator | list) else values
         _check_same_order(self.gold_index, _pandas_index(values), name)
         if len(values) != self.given:
             raise InputError(
@@ -171,8 +183,14 @@ def _pandas_index(values: Any) -> Any:
 def _check_same_order(gold: Any, other: Any, name: str) -> None:
     if gold is None or other is None or len(gold) != len(other) or gold.equals(other):
         return
-    if gold.isin(other).all():
+    shared = gold.isin(other)
+    # An index of 0, 1, 2... says nothing, unless the other side is the same rows shuffled.
+    plain = any(
+        list(index[:: max(len(index) - 1, 1)]) == [0, len(index) - 1] and index.is_monotonic_increasing
+        for index in (gold, other)
+    )
+    if shared.all() or (shared.any() and not plain):
         raise InputError(
-            f"gold and {name} have the same pandas index in different orders. To pair rows by index, pass "
-            f"{name}.loc[gold.index]; to pair them by position, pass {name}.to_numpy()."
+            f"gold and {name} share a pandas index, but in different orders or only in part. "
+            f"To pair rows by index, pass {name}.loc[gold.index]; to pair them by position, pass {name}.to_numpy()."
         )

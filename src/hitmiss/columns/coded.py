@@ -4,6 +4,8 @@ import contextlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -78,14 +80,18 @@ def plain(value: Any) -> Any:
     if type(value) not in _BUILT_IN and hasattr(value, "tolist"):
         value = value.tolist()
         hash(value)
+    elif isinstance(value, Decimal | Fraction):
+        value = int(value) if value == value and value % 1 == 0 else float(value)
     return int(value) if type(value) is float and value.is_integer() else value
 
 
 def as_array(values: Any) -> Array:
     """Return a tensor, frame, sparse matrix or nested list as a dense NumPy array."""
     if hasattr(values, "detach"):
-        values = values.detach().cpu()
+        values = values.detach().cpu().to_dense()
         values = values.double() if values.is_floating_point() else values
+    if type(values).__name__ == "MaskedArray":
+        return np.asarray(values.astype(float).filled(np.nan))
     return np.asarray(values.toarray() if hasattr(values, "toarray") else values)
 
 
@@ -131,7 +137,7 @@ def encode(values: Any, name: str) -> Coded:
         with contextlib.suppress(TypeError):
             codes, distinct = values.factorize()
             return Coded(codes + 1, [None, *map(plain, distinct.tolist())])
-    if isinstance(values, np.ma.MaskedArray):
+    if type(values).__name__ == "MaskedArray":
         return _from_list(values.tolist(), name)
     if hasattr(values, "shape"):
         return _from_array(as_array(values), name)
@@ -179,6 +185,9 @@ def _from_array(values: Array, name: str) -> Coded:
     kind = values.dtype.kind
     if kind in "iu" and len(values):
         return _from_integers(values)
+    if kind == "M":
+        # In nanoseconds, tolist() gives integers.
+        return _from_list(values.astype("datetime64[us]").tolist(), name)
     if kind == "b":
         return Coded(values.astype(np.uint8), (False, True))
     if kind == "f" and len(values):

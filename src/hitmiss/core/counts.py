@@ -1,6 +1,6 @@
 """Counts: true positives, false positives and false negatives per label."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -11,7 +11,7 @@ from hitmiss.core.arrays import Array
 from hitmiss.core.errors import InputError
 from hitmiss.core.formulas import ratio
 from hitmiss.core.scores import Average, Scores
-from hitmiss.core.spelling import Label, fold_name, in_order, respellings
+from hitmiss.core.spelling import Label, fold_name, in_order, respellings, typed
 from hitmiss.core.words import listed, quoted
 
 Spelling = Literal["labels", "names", "exact"]
@@ -60,7 +60,7 @@ class Counts:
 
     def index(self, label: Label) -> int:
         """Return where a label stands in the arrays."""
-        position = self._positions.get(self._key(label))
+        position = self._positions.get(self._key(label)) if isinstance(label, Hashable) else None
         if position is None:
             raise UnknownLabelError(
                 f"There is no label {quoted(label)}. The labels are: {listed(self.labels)}."
@@ -70,6 +70,10 @@ class Counts:
     def at(self, position: int) -> Scores:
         tn = None if self.tn is None else self.tn.item(position)
         return Scores(self.tp.item(position), self.fp.item(position), self.fn.item(position), tn)
+
+    def worst_first(self) -> Array:
+        """Return the labels' positions, from the most mistakes to the fewest."""
+        return np.argsort(-(self.fp + self.fn), kind="stable")
 
     def positions(self, labels: Sequence[Label]) -> Array:
         """Return where each label of one of the summands stands in this sum."""
@@ -127,7 +131,8 @@ class Counts:
         return dict(zip(keys, range(len(self.labels)), strict=True))
 
     def _by_key(self) -> dict[Label, Scores]:
-        return {key: self.at(position) for key, position in self._positions.items()}
+        used = self.tp + self.fp + self.fn > 0
+        return {key: self.at(position) for key, position in self._positions.items() if used[position]}
 
     def _gold_labels(self) -> set[Label]:
         return {self.labels[position] for position in np.flatnonzero(self.tp + self.fn).tolist()}
@@ -136,6 +141,13 @@ class Counts:
         """Return the labels of a sum, and the predicted spellings that only the other batch's gold resolves."""
         gold = self._gold_labels() | other._gold_labels()
         both = self.labels + other.labels
+        numbers = {label for label in both if isinstance(label, int)}
+        if clashes := [
+            label for label in both if numbers and isinstance(label, str) and typed(label) in numbers
+        ]:
+            raise InputError(
+                f"{quoted(clashes[0])} is a string in one batch and a number in another. Use one type."
+            )
         same = respellings(gold, both) if self.spelling == "labels" else {}
         if self.labels == other.labels and not same:
             return self.labels, same

@@ -13,6 +13,8 @@ PathLike = str | os.PathLike[str]
 
 
 def check_not_an_input(path: PathLike, inputs: Iterable[PathLike]) -> None:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"{path!r} is not a path. Give the name of the file to write.")
     target = Path(path).resolve()
     for source in map(Path, inputs):
         if (

@@ -83,7 +83,7 @@ class Scores:
         lines = [", ".join(figures), *sentences.found_missed_junk(tp, fp, fn, "item", beta)]
         lines += sentences.undefined_values(tp, fp, fn)
         if self.tn is not None and type(self) is Scores:
-            lines += sentences.true_negative_traps(tp, fp, fn, self.tn, beta)
+            lines += sentences.true_negative_traps(tp, fp, fn, self.tn, beta, self.accuracy or 0)
         return "\n".join(lines + sentences.few_examples(tp + fn, "item") + sentences.meaning_of_beta(beta))
 
     def __repr__(self) -> str:

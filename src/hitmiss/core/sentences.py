@@ -26,7 +26,7 @@ def found_missed_junk(tp: float, fp: float, fn: float, item: str, beta: float = 
 
 
 def _bigger_problem(fp: float, fn: float, beta: float) -> str:
-    if not fp and not fn:
+    if not (0 if math.isinf(beta) else fp) and not (fn if beta else 0):
         return ""
     plain = _verdict(fp, fn)
     weighed = _verdict(fp, fn * beta * beta if fn else 0)
@@ -55,14 +55,17 @@ def few_examples(gold: float, item: str) -> list[str]:
     return [f"With only {counted(gold, item)} to find, the score could change a lot on more data."]
 
 
-def true_negative_traps(tp: float, fp: float, fn: float, tn: float, beta: float) -> list[str]:
+def true_negative_traps(
+    tp: float, fp: float, fn: float, tn: float, beta: float, accuracy: float
+) -> list[str]:
     """Flag an accuracy that flatters, and a score that always answering yes would reach."""
     total = tp + fp + fn + tn
     if not total:
         return []
     lines = []
-    actual, accuracy = score(tp, fp, fn, "fbeta", beta), (tp + tn) / total
-    if tn > tp and accuracy - actual > 0.1:
+    actual = score(tp, fp, fn, "fbeta", beta)
+    # With more classes, or missing answers, accuracy is not made of these four counts.
+    if math.isclose(accuracy, (tp + tn) / total) and tn > tp and accuracy - actual > 0.1:
         lines.append(
             f"Accuracy ({decimal(accuracy)}) flatters this system: {number(tn)} of its {number(tp + tn)} right "
             f"calls are cases with nothing to find. Always answering no would score {decimal((tn + fp) / total)}."

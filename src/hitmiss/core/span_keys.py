@@ -15,8 +15,8 @@ START = (
 )
 END = ("end_char", "end_offset", "endOffset", "char_end", "end_pos", "end", "stop", "end_index")
 LABEL = (
-    *("label", "entity_group", "entity_type", "extraction_class", "labels"),
-    *("type", "tag", "category", "class", "entity"),
+    *("label", "entity_label", "entity_group", "entity_type", "extraction_class", "labels"),
+    *("type", "tag", "category", "class", "ner", "entity"),
 )
 CONFIDENCE = ("score", "confidence", "probability", "prob")
 TEXT = ("text", "extraction_text", "word", "mention", "span_text")
@@ -70,3 +70,10 @@ def are_pieces(spans: Any) -> bool:
 
 
 _PIECE = {"entity", "index", "start", "end", "score"}
+
+
+def has_unknown_label(span: Mapping[str, Any]) -> bool:
+    """Return whether a span with no known label key holds text that may be its label."""
+    return any(
+        isinstance(value, str) and key not in (*TEXT, "id", "name", "answer") for key, value in span.items()
+    )

@@ -7,6 +7,7 @@ from unicodedata import normalize
 
 Label = Hashable
 _WHOLE_NUMBER = re.compile(r"([+-]?(?:0|[1-9][0-9]{0,17}))(?:[.,]0{1,2}|\.0+)?")
+_SCIENTIFIC = re.compile(r"-?[0-9]\.[0-9]{6,}e\+0[0-9]")  # As NumPy's savetxt writes.
 _TRUTH = {"true": True, "false": False}
 
 
@@ -27,6 +28,8 @@ def typed(text: str) -> Label:
     """Return the whole number or truth value that a text spells, and otherwise the text: 007 stays 007."""
     if whole := _WHOLE_NUMBER.fullmatch(text):
         return int(whole[1])
+    if _SCIENTIFIC.fullmatch(text) and float(text).is_integer():
+        return int(float(text))
     return _TRUTH.get(text.lower(), text) if len(text) <= 5 else text
 
 

@@ -57,7 +57,10 @@ def commonest_label_trap(counts: Counts) -> list[str]:
             f"The system is no better than always answering {quoted(counts.labels[top])}, the commonest label, "
             f"which would be right for {counted(support[top], 'row')}."
         )
-    if accuracy - counts.macro.f1 > _FAR_APART and support[top] > counts.rows / 2:
+    if (
+        accuracy - (counts.tp[support > 0] / support[support > 0]).mean() > _FAR_APART
+        and support[top] > counts.rows / 2
+    ):
         lines.append(
             f"Accuracy ({decimal(accuracy)}) flatters this system, as {quoted(counts.labels[top])} alone "
             f"covers {support[top] / counts.rows:.0%} of the rows."
@@ -89,7 +92,8 @@ def averages_apart(counts: Counts, beta: float) -> list[str]:
     ]
     return [
         f"The micro average ({decimal(micro)}) and the macro average ({decimal(macro)}) are far apart, because "
-        f"{'rare' if micro > macro else 'common'} labels score worse: above all {listed(causes)}."
+        f"labels that count for more in the {'macro' if micro > macro else 'micro'} average "
+        f"score worse: above all {listed(causes)}."
     ]
 
 
@@ -123,7 +127,8 @@ def undefined_labels(counts: Counts) -> list[str]:
 
 
 def commonest_kind(by_kind: dict[str, float]) -> list[str]:
-    if len(by_kind) < 2:
+    cases = sorted(by_kind.values())
+    if len(cases) < 2 or cases[-1] == cases[-2]:
         return []
     kind, total = max(by_kind, key=by_kind.__getitem__), sum(by_kind.values())
     return [
@@ -133,14 +138,15 @@ def commonest_kind(by_kind: dict[str, float]) -> list[str]:
 
 def fix_words(kind: str, label: object) -> str:
     """Return a short name for one kind of mistake on one label, such as "ORG boundaries"."""
-    return _FIX_WORDS[kind].format(printable(label, 48))
+    return _FIX_WORDS[kind].format(
+        printable(label, 48) if isinstance(label, str | tuple) else f"label {label}"
+    )
 
 
 def first_fixes(fixes: Sequence[tuple[str, object, float, float]]) -> list[str]:
     lines = [
         f"  {fix_words(kind, label)}: {counted(count, 'case')}, {points(gain)} points"
         for kind, label, count, gain in fixes
-        if gain > 0
     ]
     return ["What to fix first:", *lines] if lines else []
 
@@ -190,7 +196,7 @@ def ranking_verdict(best: str, behind: Sequence[str], close: Sequence[str]) -> s
             f"{printable(best)} is the best: it beats every other system by more than chance would explain."
         )
     beats = f" and beats {_joined(behind, 'and')}" if behind else ""
-    return f"{printable(best)} has the top score{beats}, but the data cannot tell it from {_joined(close, 'or')}."
+    return f"{printable(best)} ranks first{beats}, but the data cannot tell it from {_joined(close, 'or')}."
 
 
 def _joined(names: Sequence[str], word: str) -> str:

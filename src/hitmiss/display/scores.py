@@ -27,7 +27,7 @@ def label_table(
     """Return a row per label and then per average. Past the limit, the labels with most mistakes are kept."""
     shown, caption = np.arange(len(counts.labels)), ""
     if limit is not None and len(shown) > limit:
-        shown = np.argsort(-(counts.fp + counts.fn), kind="stable")[:limit]
+        shown = counts.worst_first()[:limit]
         caption = f"These are the {limit} labels with the most mistakes, of {len(counts.labels):,}."
     rows = [
         [printable(counts.labels[code], 48), *score_cells(counts.at(code), beta, digits)]

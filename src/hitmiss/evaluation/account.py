@@ -1,7 +1,5 @@
 """Choose the sentences that apply to one result."""
 
-import numpy as np
-
 from hitmiss.analysis import mistakes
 from hitmiss.analysis.intervals import FEW_UNITS, Interval
 from hitmiss.core import sentences
@@ -38,7 +36,7 @@ def summary(matching: Matching, scores: Scores, measure: Measure, interval: Inte
     else:
         lines += sentences.found_missed_junk(tp, fp, fn, matching.item, beta)
     if matching.average == "binary":
-        lines += sentences.true_negative_traps(tp, fp, fn, scores.tn or 0, beta)
+        lines += sentences.true_negative_traps(tp, fp, fn, scores.tn or 0, beta, counts.correct / counts.rows)
     elif matching.task == "sets":
         lines += explanations.dictionary_trap(scores)
     undefined = sentences.undefined_values(tp, fp, fn)
@@ -50,6 +48,8 @@ def summary(matching: Matching, scores: Scores, measure: Measure, interval: Inte
         lines.append(explanations.too_few_units(matching.units, matching.unit_noun))
     elif matching.settings.get("weights") is None:
         lines += sentences.few_examples(tp + fn, "row" if matching.average == "macro" else matching.item)
+    if matching.settings.get("weights") is not None:
+        lines.append("These counts are sums of weights.")
     return lines + sentences.meaning_of_beta(beta)
 
 
@@ -64,17 +64,8 @@ def advice(matching: Matching, scores: Scores, measure: Measure) -> list[str]:
         gains = mistakes.gains(matching, measure)
     except InputError as refusal:
         return [*lines, f"The mistakes cannot be named. {refusal}"]
-    by_kind = np.bincount(gains.kind, gains.count)
-    lines += explanations.commonest_kind(
-        {mistakes.KINDS[kind]: by_kind[kind] for kind in np.flatnonzero(by_kind)}
-    )
-    now = scores.fbeta(measure.beta)
-    first = zip(gains.kind[:3], gains.label, gains.count, gains.score, strict=False)
-    fixes = [
-        (mistakes.KINDS[kind], matching.labels[label], count, score - now)
-        for kind, label, count, score in first
-    ]
-    return lines + explanations.first_fixes(fixes)
+    fixes = gains.first(3, matching.labels, scores.fbeta(measure.beta))
+    return lines + explanations.commonest_kind(gains.by_kind()) + explanations.first_fixes(fixes)
 
 
 def _names_are_labels(matching: Matching) -> bool:

@@ -15,7 +15,7 @@ from hitmiss.columns.ragged import Ragged, as_list, flatten
 from hitmiss.core.arrays import NONE, Array, owners
 from hitmiss.core.errors import InputError
 from hitmiss.core.notices import Notice
-from hitmiss.core.spelling import Label, fold_name
+from hitmiss.core.spelling import Label, fold, fold_name
 from hitmiss.core.words import listed, quoted
 from hitmiss.matching import binary, set_forms
 from hitmiss.matching.base import group_codes
@@ -54,9 +54,8 @@ class _Numbers:
         )
 
     def missing(self) -> Array | None:
-        if not self.values.size or not np.isnan(self.values.max()):
-            return None
-        return np.asarray(np.isnan(self.values.reshape(len(self), -1)).any(axis=1))
+        blank = np.isnan(self.values)
+        return np.asarray(blank.reshape(len(self), -1).all(axis=1)) if blank.any() else None
 
 
 def detect_task(gold: Any, scores: Any) -> str:
@@ -91,7 +90,7 @@ def _aligned(gold: Any, scores: Any, convert_gold: Any, convert_scores: Any, nou
 
 def _numbers(values: Any, name: str) -> _Numbers:
     numbers = as_numbers(values, f"The scores in {name}")
-    if not numbers.ndim or np.isposinf(numbers.max(initial=0)):
+    if not numbers.ndim or np.isinf(numbers).any():
         raise InputError(f"The scores in {name} must be a sequence of finite numbers.")
     return _Numbers(numbers, set_forms.column_names(values) if hasattr(values, "columns") else None)
 
@@ -107,6 +106,10 @@ def binary_problem(gold: Any, scores: Any, *, positive: Any = None, groups: Any 
         set(values) if len(values) <= 2 else {values[code] for code in np.flatnonzero(rows.gold.sizes())}
     )
     label = binary.positive_class({value for value in present if not is_missing(value)}, plain(positive))
+    if twins := [value for value in present if value != label and fold(value) == fold(label)]:
+        raise InputError(
+            f"Gold spells the positive class as {quoted(label)} and as {quoted(twins[0])}. Use one spelling."
+        )
     right = rows.gold.codes == (values.index(label) if label in values else NONE)
     unit = None if groups is None else group_codes(rows, groups)
     candidates = Candidates.of(rows.pred.values.reshape(-1), right, unit)
@@ -122,8 +125,7 @@ def multilabel_problem(gold: Any, scores: Any, *, labels: Any = None, groups: An
     is_matrix = isinstance(rows.gold, set_forms.Indicators)
     if names is None:
         names = items.values if is_matrix and len(items.values) == matrix.shape[1] else range(matrix.shape[1])
-    if isinstance(names, range) and chosen and len(chosen) == len(names) and not set(chosen) & set(names):
-        names = chosen
+    names = set_forms.named_by(names, chosen)
     if is_matrix:
         items = (
             Coded(items.codes, names)
@@ -132,20 +134,28 @@ def multilabel_problem(gold: Any, scores: Any, *, labels: Any = None, groups: An
         )
         set_forms.check_same_columns(items.values, names)
     column = {fold_name(name): position for position, name in enumerate(names)}
-    positions = items.lookup([column.get(fold_name(name), NONE) for name in items.values])
+    exact = dict(zip(names, range(len(names)), strict=True))
+    positions = items.lookup([exact.get(name, column.get(fold_name(name), NONE)) for name in items.values])
     if (positions == NONE).any():
         stranger = items.values[items.codes[positions.argmin()]]
         raise InputError(
             f"Gold has {quoted(stranger)}, but the scores' columns are {listed(names)}. Name the columns with labels."
         )
+    if (blank := np.isnan(matrix) & ~np.isnan(matrix).all(axis=1, keepdims=True)).any():
+        where = rows.where("pred", int(blank.any(axis=1).argmax()))
+        rows.notices.append(
+            Notice("missing_score", int(blank.sum()), "Counted {missing score} as negative", where, True)
+        )
     right = np.zeros(matrix.shape[::-1], bool)
     right[positions, owners(rows.gold.lengths)] = True
     unit = None if groups is None else group_codes(rows, groups)
     order, reported = choose(set(names), chosen, rows.notices)
-    wanted = [name for name in (names if chosen is None else order[:reported]) if fold_name(name) in column]
-    candidates = {
-        name: Candidates.of(matrix[:, (at := column[fold_name(name)])], right[at], unit) for name in wanted
-    }
+    wanted = [name for name in (names if chosen is None else order[:reported]) if name in exact]
+    if not wanted:
+        raise InputError(
+            f"labels names none of the scores' columns, which are {listed(names)}. Choose among those."
+        )
+    candidates = {name: Candidates.of(matrix[:, exact[name]], right[exact[name]], unit) for name in wanted}
     return Problem(candidates, 0 if unit is None else int(unit.max()) + 1, rows.notices, "item")
 
 

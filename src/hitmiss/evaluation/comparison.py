@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -28,6 +28,24 @@ if TYPE_CHECKING:
     import polars as pl
 
 
+@dataclass(frozen=True)
+class Standing:
+    name: str
+    result: Evaluation
+    scores: Scores
+    value: float
+    interval: Interval
+
+
+class _Change(NamedTuple):
+    label: Label
+    baseline: float
+    candidate: float
+    delta: float
+    found: float
+    junk: float
+
+
 @dataclass(repr=False, eq=False)
 class Comparison:
     """How a candidate differs from a baseline, and whether chance could explain it."""
@@ -45,15 +63,27 @@ class Comparison:
 
     @property
     def scores(self) -> tuple[Scores, Scores]:
-        return self.baseline.scores(self.measures[0]), self.candidate.scores(self.measures[1])
+        return self.baseline.scores(self.measure), self.candidate.scores(self.measures[1])
 
     @property
     def values(self) -> tuple[float, float]:
         """The baseline's score and the candidate's."""
-        before, after = (
-            scores.value(self.measures[0].metric, self.measures[0].beta) for scores in self.scores
-        )
+        before, after = (scores.value(self.measure.metric, self.measure.beta) for scores in self.scores)
         return before, after
+
+    @property
+    def standings(self) -> list[Standing]:
+        """The baseline and the candidate, each with its own interval."""
+        sides = self.baseline, self.candidate
+        bounds = (
+            side.bounds(measure, self.level) for side, measure in zip(sides, self.measures, strict=True)
+        )
+        return list(map(Standing, self.names, sides, self.scores, self.values, bounds))
+
+    @property
+    def measure(self) -> Measure:
+        """What is compared, in the baseline's label codes."""
+        return self.measures[0]
 
     @property
     def delta(self) -> float:
@@ -68,11 +98,11 @@ class Comparison:
     @property
     def verdict(self) -> str:
         """One sentence, which follows the p-value."""
-        measure = self.measures[0]
+        measure = self.measure
         if measure.average in ("binary", "micro"):
             change = explanations.change_in_counts(*self.scores)
         else:
-            name = f"{measure.average} {metric_name(measure.metric, measure.beta)}"
+            name = f"{measure.average.replace('samples', 'per-document')} {metric_name(measure.metric, measure.beta)}"
             change = explanations.change_in_average(
                 name, *self.values, self.baseline.counts, self.candidate.counts
             )
@@ -80,14 +110,15 @@ class Comparison:
         return explanations.verdict(baseline, candidate, self.delta, self.significant, change)
 
     @cached_property
-    def _label_changes(self) -> list[tuple[Label, float, float, float]]:
-        """Each label's scores and their difference, the largest change in counts first."""
+    def _label_changes(self) -> list[_Change]:
+        """Each label's change, the largest in counts first."""
         both = self.baseline.counts + self.candidate.counts
         before, after = (_spread(side.counts, both) for side in (self.baseline, self.candidate))
-        metric, beta = self.measures[0].metric, self.measures[0].beta
-        old, new = (score(tp, fp, fn, metric, beta).tolist() for tp, fp, fn in (before, after))
-        order = np.argsort(-np.abs(after - before).sum(axis=0), kind="stable").tolist()
-        return [(both.labels[code], old[code], new[code], new[code] - old[code]) for code in order]
+        metric, beta = self.measure.metric, self.measure.beta
+        old, new = (score(tp, fp, fn, metric, beta) for tp, fp, fn in (before, after))
+        found, junk, _ = after - before
+        changes = list(map(_Change, both.labels, *np.array([old, new, new - old, found, junk]).tolist()))
+        return sorted(changes, key=lambda change: -abs(change.found) - abs(change.junk))
 
     def per_label(self) -> "pl.DataFrame":
         """Return each label's two scores and their difference, the most changed first."""
@@ -97,7 +128,7 @@ class Comparison:
 
         rows = self._label_changes
         scores = pl.DataFrame(
-            [row[1:] for row in rows], dict.fromkeys(("baseline", "candidate", "delta"), float), orient="row"
+            [row[1:4] for row in rows], dict.fromkeys(("baseline", "candidate", "delta"), float), orient="row"
         )
         return scores.insert_column(0, frames.series([row[0] for row in rows]).alias("label"))
 
@@ -115,8 +146,11 @@ class Comparison:
 
     def explain(self) -> str:
         """Return the verdict, the size of the difference, and how sure it is."""
-        measure, matching = self.measures[0], self.baseline.matching
+        measure, matching = self.measure, self.baseline.matching
         (before, after), (low, high), (fixed, broke) = self.values, self.interval, self._fixed_and_broke()
+        undefined = (
+            f"{metric_name(measure.metric, measure.beta)} is n/a for a system, so there is no gap to test."
+        )
         lines = [
             self.verdict,
             f"{metric_name(measure.metric, measure.beta)} goes from {decimal(before)} to {decimal(after)}: "
@@ -125,23 +159,33 @@ class Comparison:
             explanations.meaning_of_p(self.p_value, self.p_adjusted, self.significant, matching.unit_noun),
             f"{printable(self.names[1])} fixed {counted(fixed, 'mistake')} and made {counted(broke, 'new one')}.",
         ]
+        if np.isnan(self.delta):
+            lines[2] = undefined
+        if self.significant and low < 0 < high:
+            lines.append(
+                "The interval is padded for caution and reaches past 0; the verdict follows the test."
+            )
         if matching.units < FEW_UNITS:
             lines.append(explanations.too_few_units(matching.units, matching.unit_noun))
         return "\n".join(lines + sentences.meaning_of_beta(measure.beta))
 
     def table(self, *, digits: int = 4, limit: int = SHOWN_LABELS) -> Table:
-        """Return the scores per label, the most changed first."""
+        """Return each label's scores, and the change in points, hits and junk; the most changed first."""
         changes = self._label_changes
         rows = [
-            [printable(label, 48), decimal(old, digits), decimal(new, digits), points(delta)]
-            for label, old, new, delta in changes[:limit]
+            [
+                printable(label, 48),
+                decimal(old, digits),
+                decimal(new, digits),
+                points(delta),
+                *(f"{count:+,.10g}" for count in counts),
+            ]
+            for label, old, new, delta, *counts in changes[:limit]
         ]
-        caption = (
-            f"These are the {limit} labels that changed most, of {len(changes):,}."
-            if len(changes) > limit
-            else ""
+        caption = f"These are the {limit} labels that changed most, of {len(changes):,}." * (
+            len(changes) > limit
         )
-        return Table(["Label", *map(printable, self.names), "Points"], rows, caption=caption)
+        return Table(["Label", *map(printable, self.names), "Points", "Found", "Junk"], rows, caption=caption)
 
     def to_dict(self) -> dict[str, Any]:
         fixed, broke = self._fixed_and_broke()
@@ -163,7 +207,7 @@ class Comparison:
                     "candidate": defined(new),
                     "delta": defined(delta),
                 }
-                for label, old, new, delta in self._label_changes
+                for label, old, new, delta, *_ in self._label_changes
             ],
         }
 
@@ -206,6 +250,8 @@ def compare(
 
 
 def check_comparable(baseline: Evaluation, candidate: Evaluation, names: tuple[str, str]) -> None:
+    if isinstance(names, str) or len(names) != 2:
+        raise InputError("names must be two names, such as ('v1', 'v2').")
     for name, side in zip(names, (baseline, candidate), strict=True):
         if not isinstance(side, Evaluation):
             raise InputError(
@@ -214,15 +260,21 @@ def check_comparable(baseline: Evaluation, candidate: Evaluation, names: tuple[s
     pair = " and ".join(map(printable, names))
     first, second = (set(signature(side.settings).split("|")) for side in (baseline, candidate))
     if first != second:
+        hint = (
+            ", with positive set"
+            if baseline.average != candidate.average and baseline.task == candidate.task
+            else ""
+        )
         differences = " against ".join(
             ", ".join(sorted(only)) or "the default" for only in (first - second, second - first)
         )
         raise InputError(
-            f"{pair} were scored with different settings: {differences}. Score both the same way."
+            f"{pair} were scored with different settings: {differences}. Score both the same way{hint}."
         )
     left, right = baseline.matching, candidate.matching
     same_units = left.documents == right.documents and np.array_equal(left.groups, right.groups)  # type: ignore[arg-type]
-    if not same_units or left.gold_fingerprint != right.gold_fingerprint:
+    same = same_units and left.gold_fingerprint == right.gold_fingerprint
+    if not same or not left.aligned.has_same_ids(right.aligned):
         raise InputError(
             f"{pair} were scored on different gold, so they cannot be compared. "
             "Score both on the same documents, in the same order and with the same groups."

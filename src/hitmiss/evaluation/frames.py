@@ -28,10 +28,20 @@ def series(values: Any) -> pl.Series:
     types = set(map(type, values)) - {type(None)}
     small = types != {int} or all(abs(value or 0) < 1 << 63 for value in values)
     if len(types) == 1 and types <= {str, int, bool} and small:
-        return pl.Series(values)
+        return _texts(values) if str in types else pl.Series(values)
     if types and types <= {int, float} and small:
         return pl.Series(values, dtype=pl.Float64, strict=False)
-    return pl.Series([None if value is None else flat_text(value) for value in values], dtype=pl.String)
+    return _texts([None if value is None else flat_text(value) for value in values])
+
+
+def _texts(values: Sequence[str | None]) -> pl.Series:
+    try:
+        return pl.Series(values, dtype=pl.String)
+    except UnicodeEncodeError:
+        # Half an emoji, as in a tweet that was cut short.
+        return pl.Series(
+            [text and text.encode(errors="replace").decode() for text in values], dtype=pl.String
+        )
 
 
 def amounts(counts: Array) -> Array:
@@ -45,9 +55,9 @@ def pair_rows(matching: Matching, pairs: Pairs, *, marks: bool = False) -> pl.Da
         "kind": pl.Series(mistakes.KINDS).gather(mistakes.kinds(pairs, matching.positive)),
         "gold_label": take(labels, pairs.gold),
         "pred_label": take(labels, pairs.pred),
-        "gold_text": pl.Series(quotes.gold, dtype=pl.String),
-        "pred_text": pl.Series(quotes.pred, dtype=pl.String),
-        "context": pl.Series(quotes.context, dtype=pl.String),
+        "gold_text": _texts(quotes.gold),
+        "pred_text": _texts(quotes.pred),
+        "context": _texts(quotes.context),
     }
     if marks:
         bounds = np.full((4, len(pairs.gold)), NONE) if quotes.marks is None else quotes.marks

@@ -27,6 +27,6 @@ def given(options: Mapping[str, Any], names: Collection[str], task: str) -> dict
     if strays := [name for name in chosen if name not in names]:
         raise InputError(
             f"The option {strays[0]} does not apply to {task}, which is what this data was read as. "
-            "Leave it out, or set task."
+            f"The options there are: {', '.join(sorted(names))}."
         )
     return chosen

@@ -6,30 +6,21 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
-from hitmiss.analysis.intervals import FEW_UNITS, Interval
+from hitmiss.analysis.intervals import FEW_UNITS
 from hitmiss.analysis.significance import holm
 from hitmiss.core import sentences
 from hitmiss.core.errors import InputError
 from hitmiss.core.measure import Measure
-from hitmiss.core.scores import Scores, defined
+from hitmiss.core.scores import defined
 from hitmiss.core.spelling import Label
 from hitmiss.core.words import decimal, metric_name, points, printable
 from hitmiss.display import explanations
 from hitmiss.display.tables import Table, notebook_html
 from hitmiss.evaluation import account
-from hitmiss.evaluation.comparison import Comparison, compare
+from hitmiss.evaluation.comparison import Comparison, Standing, compare
 from hitmiss.evaluation.result import Evaluation
 
 MAX_SYSTEMS = 50
-
-
-@dataclass(frozen=True)
-class Standing:
-    name: str
-    result: Evaluation
-    scores: Scores
-    value: float
-    interval: Interval
 
 
 @dataclass(repr=False, eq=False)
@@ -66,7 +57,7 @@ class Ranking:
         matching = self.standings[0].result.matching
         lines = [
             self.verdict,
-            f"Scores are {metric_name(self.measure.metric, self.measure.beta)}, "
+            f"Ranked by {metric_name(self.measure.metric, self.measure.beta)}, "
             f"{account.scope(matching, self.measure)}.",
             f"Each p compares a system with the best; Holm's correction allows for all {len(self.comparisons)} pairs.",
         ]

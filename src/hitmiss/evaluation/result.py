@@ -48,7 +48,7 @@ class Evaluation:
     @property
     def documents(self) -> int:
         """How many documents were scored: rows for labels, and sentences for tags that mark no documents."""
-        return self.matching.documents if self.task == "labels" else self.matching.units
+        return self.matching.units if self.task == "tags" else self.matching.documents
 
     @property
     def labels(self) -> tuple[Label, ...]:
@@ -120,7 +120,7 @@ class Evaluation:
     @cached_property
     def samples(self) -> Scores:
         """The mean of the documents' own scores."""
-        each, total = self.matching.unit_counts(Measure()), self.counts.micro
+        each, total = self.matching.document_totals(), self.counts.micro
         weights = each.repeats if each.weight is None else each.repeats * each.weight
         tp, fp, fn = each.counts
         counts = total.tp, total.fp, total.fn, total.tn
@@ -148,7 +148,7 @@ class Evaluation:
         return {
             "task": self.task,
             "average": self.average,
-            "positive": self.positive,
+            "positive": int(self.positive) if isinstance(self.positive, bool) else self.positive,
             **self.matching.settings,
         }
 

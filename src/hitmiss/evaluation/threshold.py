@@ -211,7 +211,7 @@ class Threshold:
             "score": defined(self.score),
             "metric": self.goal.metric,
             "beta": defined(float(beta)),
-            "held_out_scores": self.held_out_scores.to_dict(beta=beta),
+            "held_out_scores": None if self._problem.units == 1 else self.held_out_scores.to_dict(beta=beta),
             "scores": self.scores.to_dict(beta=beta),
             "labels": labels,
             "notices": [notice.to_dict() for notice in self.notices],

@@ -82,12 +82,23 @@ class Matching:
 
     def unit_counts(self, measure: Measure) -> DocumentCounts:
         """Return what a measure needs of the counts per resampling unit."""
+        if measure.average == "samples" and self.groups is not None and self.task != "tags":
+            return measure.narrow(self.by_document()).grouped(self.groups, self.units)
         return measure.narrow(self.by_unit)
+
+    def document_totals(self) -> DocumentCounts:
+        """Return each document's counts, pooled over labels. For tags, a group of sentences is a document."""
+        return (
+            self.unit_counts(Measure())
+            if self.groups is None or self.task == "tags"
+            else self.by_document().pooled()
+        )
 
     @cached_property
     def by_unit(self) -> DocumentCounts:
-        if self.groups is not None:
-            return self.by_group(self.groups, self.units)
+        return self.by_document() if self.groups is None else self.by_group(self.groups, self.units)
+
+    def by_document(self) -> DocumentCounts:
         repeats = self.aligned.repeats
         return self.pairs.by_document(
             self.reported, np.ones(self.documents, np.intp) if repeats is None else repeats

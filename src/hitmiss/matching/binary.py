@@ -13,10 +13,12 @@ _WORD_PAIRS = (("no", "yes"), ("false", "true"))
 
 def usual_positive(gold: Collection[Label], everything: Collection[Label]) -> Label:
     """Return the positive class of 0/1, -1/1, true/false or yes/no labels, and None for any others."""
-    if len(everything) <= 2:
+    if len(gold) <= 2:
+        # Beside gold's 0 and 1, a predicted -1 or "unsure" is no answer, but a 2 is a third class.
+        decisive = gold if len(gold) == 2 and 2 not in everything and "2" not in everything else everything
         for pair in _NUMERIC_PAIRS:
-            if all(map(pair.__contains__, everything)):
-                return pair[1]
+            if all(map(pair.__contains__, decisive)):
+                return True if set(map(type, gold)) == {bool} else pair[1]
     # A stray answer such as "maybe" does not change what gold's yes and no mean.
     for words in _WORD_PAIRS if len(gold) <= 2 else ():
         folded = {fold(label) for label in gold}
@@ -38,6 +40,8 @@ def named_positive(positive: Label, everything: Collection[Label]) -> Label:
 
 def positive_class(gold: Collection[Label], positive: Label) -> Label:
     """Return the class that a high score stands for."""
+    if fractions := {label for label in gold if type(label) is float}:
+        _refuse("gold", fractions)
     label = usual_positive(gold, gold) if positive is None else named_positive(positive, gold)
     if label is None:
         raise InputError(

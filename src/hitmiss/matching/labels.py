@@ -100,19 +100,24 @@ class LabelMatching(Matching):
 
     @cached_property
     def by_unit(self) -> DocumentCounts:
-        if self.groups is None and self.weights is None:
-            return replace(self.cells, weight=None).by_document(self.reported, self._sizes.astype(np.intp))
-        # Weights say what matters, not how much was seen, so only their proportions count.
-        scale = self.documents / self.counts.rows
         if self.groups is not None:
             counts = self.by_group(self.groups, self.units)
-            return replace(counts, counts=counts.counts * scale)
-        assert self.weights is not None
-        repeats, weights = self.aligned.repeats, self.weights * scale
+            return replace(counts, counts=counts.counts * self._scale)
+        if self.weights is not None:
+            return self.by_document()
+        return replace(self.cells, weight=None).by_document(self.reported, self._sizes.astype(np.intp))
+
+    def by_document(self) -> DocumentCounts:
+        repeats, weights = self.aligned.repeats, None if self.weights is None else self.weights * self._scale
         repeats = np.ones(self.documents, np.intp) if repeats is None else repeats
         return replace(
             replace(self.pairs, weight=weights).by_document(self.reported, repeats), weight=weights
         )
+
+    @property
+    def _scale(self) -> float:
+        """Weights say what matters, not how much was seen, so only their proportions count."""
+        return self.documents / self.counts.rows
 
     def unit_rows(self) -> Array:
         self._need_rows()

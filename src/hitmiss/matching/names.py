@@ -1,8 +1,9 @@
 """When two names are the same: spelling, aliases and, on request, near matches."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -28,7 +29,16 @@ class Names:
         if not isinstance(aliases, Mapping):
             raise InputError("aliases must map each variant to its name, such as {'Aero Five': 'Aero 5'}.")
         for key, value in aliases.items():
-            several = isinstance(value, list | set | frozenset)
+            if isinstance(value, Mapping):
+                raise InputError(
+                    f"aliases maps {quoted(key)} to a mapping. Give a name, or a list of variants."
+                )
+            is_triple = (
+                isinstance(value, tuple)
+                and isinstance(key, tuple)
+                and not any(isinstance(part, tuple) for part in value)
+            )
+            several = isinstance(value, Collection) and not isinstance(value, str | bytes) and not is_triple
             for variant, name in (
                 [(each, key) for each in as_labels(value, "aliases")] if several else [(key, value)]
             ):
@@ -95,10 +105,15 @@ def similarities(names: Sequence[Label], left: Array, right: Array, least: float
 
 def _similarity(left: Label, right: Label, measure: Callable[[str, str], float]) -> float:
     if isinstance(left, str) and isinstance(right, str):
-        return measure(left, right) if _DIGITS.findall(left) == _DIGITS.findall(right) else 0
+        return measure(left, right) if _digits(left) == _digits(right) else 0
     if isinstance(left, tuple) and isinstance(right, tuple) and len(left) == len(right):
         # The least alike part decides, or a long shared subject would hide a wrong object.
         return min(
             (_similarity(one, other, measure) for one, other in zip(left, right, strict=True)), default=1
         )
     return float(left == right)
+
+
+def _digits(name: str) -> list[str]:
+    """Compatibility forms make ² a digit too."""
+    return _DIGITS.findall(normalize("NFKC", name))

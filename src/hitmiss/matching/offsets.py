@@ -8,15 +8,16 @@ from typing import Any
 import numpy as np
 
 from hitmiss.columns.alignment import align
-from hitmiss.columns.coded import Coded, as_numbers, encode
-from hitmiss.columns.ragged import Ragged, as_list, flatten
+from hitmiss.columns.coded import Coded, as_numbers, encode, is_missing
+from hitmiss.columns.column import Column
+from hitmiss.columns.ragged import Ragged, as_list, flatten, take
 from hitmiss.core.arrays import NONE, Array, owners
 from hitmiss.core.errors import InputError
 from hitmiss.core.notices import Notice
 from hitmiss.core.span_keys import are_pieces, join_pieces
 from hitmiss.core.words import quoted
 from hitmiss.matching.overlaps import Fragments, Shape, Spans
-from hitmiss.matching.span_forms import SpanColumns, read_spans, text_of, unpack_document
+from hitmiss.matching.span_forms import SpanColumns, own_texts, read_spans, unpack_document
 from hitmiss.matching.spans import SpanMatching
 from hitmiss.matching.vocabulary import as_labels, unite
 
@@ -41,7 +42,7 @@ class OffsetMatching(SpanMatching):
         self.notices = self.aligned.notices
         self._keep_texts(texts, gold, pred)
         chosen = None if labels is None else as_labels(labels, "labels")
-        self.settings = {"labels": chosen, "exact": exact or None}
+        self.settings = {"labels": chosen, "trim": None if exact or self.texts is None else True}
         self._trims = not exact
         gold_columns, gold_labels = self._read("gold", self.aligned.gold)
         pred_columns, pred_labels = self._read("pred", self.aligned.pred)
@@ -59,16 +60,16 @@ class OffsetMatching(SpanMatching):
         self.match(gold_spans, pred_spans, words, match, min_overlap)
 
     def _keep_texts(self, texts: Any, gold: Any, pred: Any) -> None:
-        for side in (gold, pred):
-            if texts is None and isinstance(side, list | tuple) and text_of(side[0]) is not None:
-                texts = list(map(text_of, side))
-        if texts is None:
-            return
-        self.texts = as_list(self.aligned.pick(texts, "texts"))
-        if not set(map(type, self.texts)) <= {str}:
-            if odd := [text for text in self.texts if not isinstance(text, str | float | None)]:
+        if texts is not None:
+            texts = as_list(self.aligned.pick(texts, "texts"))
+        for side, rows in ((gold, self.aligned.gold_rows), (pred, self.aligned.pred_rows)):
+            if texts is None and (own := own_texts(Column.of(side, "").values)):
+                texts = own if rows is None else take(own, rows)
+        if texts is not None and not set(map(type, texts)) <= {str}:
+            if odd := [text for text in texts if not isinstance(text, str) and not is_missing(text)]:
                 raise InputError(f"texts must hold one string per document, not {quoted(odd[0])}.")
-            self.texts = [text if isinstance(text, str) else None for text in self.texts]
+            texts = [text if isinstance(text, str) else None for text in texts]
+        self.texts = texts
 
     def _where(self, side: str, row: int) -> str:
         return self.aligned.where(side, *getattr(self.aligned, side).locate(row))

@@ -35,6 +35,7 @@ _OTHER_NAMES = {"BIO": "IOB2", "BIOES": "IOBES", "BILUO": "BILOU", "BIOUL": "BIL
 OUTSIDE = frozenset({"O", "o", "0", "_"})
 _PREFIXED = re.compile(r"(?P<prefix>[BIESLUM])(?:[-_](?P<type>.*))?", re.IGNORECASE | re.DOTALL | re.ASCII)
 _SUFFIXED = re.compile(r"(?:(?P<type>.*)[-_])?(?P<prefix>[BIESLUM])", re.IGNORECASE | re.DOTALL | re.ASCII)
+_RUN_OF_TAGS = re.compile(r"\s(?:O(?:\s|$)|[BIESLU]-)")
 
 
 def scheme_name(scheme: Any) -> str:
@@ -69,7 +70,7 @@ def _read_tag(written: str, suffixed: bool, bare: bool) -> Tag | None:
     # Among tags with no prefix, E-MAIL is a type and not the end of a MAIL.
     if bare and not tag.startswith("I-"):
         return Tag("I", tag)
-    if not found:
+    if not found or _RUN_OF_TAGS.search(tag):
         return None
     prefix, kind = found["prefix"].upper(), (found["type"] or "").strip()
     return Tag(prefix, kind or UNTYPED, written not in (prefix, f"{prefix}-{kind}", f"{kind}-{prefix}"))

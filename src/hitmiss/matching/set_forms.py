@@ -8,6 +8,7 @@ import numpy as np
 
 from hitmiss.columns.coded import Coded, as_array, as_numbers, encode, is_missing, library
 from hitmiss.columns.ragged import Ragged, as_list, flatten
+from hitmiss.core.arrays import NONE, Array
 from hitmiss.core.errors import InputError
 from hitmiss.core.spelling import Label
 from hitmiss.core.words import listed, quoted
@@ -107,6 +108,23 @@ def _from_matrix(matrix: Any, name: str) -> Indicators:
     return Indicators(Coded(columns, column_names(matrix)), lengths.astype(np.intp))
 
 
+def named_by(columns: Any, chosen: list[Label] | None) -> Any:
+    """Return `labels` as the names of a matrix's unnamed columns, if that is what it is."""
+    if (
+        not chosen
+        or not isinstance(columns, range)
+        or len(chosen) != len(columns)
+        or set(chosen) == set(columns)
+    ):
+        return columns
+    if not set(chosen).isdisjoint(columns):
+        raise InputError(
+            f"labels ({listed(chosen, 5)}) may name the matrix's columns or choose among their numbers, which start "
+            "at 0. Name them with strings, or pass a data frame."
+        )
+    return chosen
+
+
 def check_same_columns(gold: Any, pred: Any) -> None:
     if set(gold) != set(pred) or len(set(gold)) != len(gold) or len(gold) != len(pred):
         raise InputError(
@@ -116,19 +134,42 @@ def check_same_columns(gold: Any, pred: Any) -> None:
 
 
 def as_indicators(gold: Ragged, pred: Ragged) -> tuple[Ragged, Ragged] | None:
-    """Return nested lists of 0 and 1 as the matrix that they are, or None if they are sets."""
-    width = int(gold.lengths[0])
-    for side in (gold, pred):
-        if width < 2 or len(side.flat.values) > 2 or not set(side.flat.values) <= {0, 1}:
-            return None
-        if (side.lengths != width).any():
-            return None
-    left, right = (side.flat.lookup(side.flat.values).reshape(-1, width) for side in (gold, pred))
-    if width == 2 and (left.sum(axis=1) == 1).all() and (right.sum(axis=1) == 1).all():
-        if np.array_equal(left, right):
+    """Return both sides as matrices if nested lists of 0 and 1 are such, or None if they are sets."""
+    sides = gold, pred
+    grids = [_grid(side) for side in sides]
+    lists = [grid for grid in grids if grid is not None]
+    if not lists or any(
+        grid is None and not isinstance(side, Indicators) for grid, side in zip(grids, sides, strict=True)
+    ):
+        return None
+    could_be_items = all(grid.shape[1] == 2 and (np.sort(grid) == (0, 1)).all() for grid in lists)
+    if could_be_items and len(lists) == 2:
+        if np.array_equal(lists[0], lists[1]):
             return None
         raise InputError(
             "Each document holds a 0 and a 1, which may be two items or a row of an indicator matrix. "
             "Pass NumPy arrays for a matrix, or Python sets for items."
         )
-    return _from_matrix(left, "gold"), _from_matrix(right, "pred")
+    if could_be_items and max(len(side.flat.values) for side in sides if isinstance(side, Indicators)) > 2:
+        return None
+    left, right = (
+        side
+        if grid is None
+        else _from_matrix(grid, name).take(np.where(side.lengths, np.cumsum(side.lengths > 0) - 1, NONE))
+        for side, grid, name in zip(sides, grids, ("gold", "pred"), strict=True)
+    )
+    return left, right
+
+
+def _grid(side: Ragged) -> Array | None:
+    """Return the documents that are present as rows, if all hold equally many numbers from 0 to 1."""
+    lengths = side.lengths if side.absent is None else side.lengths[~side.absent]
+    if isinstance(side, Indicators) or not len(lengths) or not 1 < lengths.min() == lengths.max():
+        return None
+    values = side.flat.values
+    if not all(is_missing(value) or (isinstance(value, int | float) and 0 <= value <= 1) for value in values):
+        return None
+    if all(map(is_missing, values)):
+        return None
+    grid: Array = side.flat.lookup([np.nan if is_missing(value) else value for value in values], float)
+    return grid.reshape(len(lengths), -1)

@@ -66,6 +66,9 @@ class SetMatching(ItemMatching):
         }
 
         left, right, columns = self._sides(chosen)
+        if columns is not None and len(set(map(names.fold, columns))) < len(columns):
+            # Columns called "a" and "A" are two labels.
+            exact, self._names = True, Names(aliases, exact=True)
         self._written = [*left.flat.values, *right.flat.values]
         written = (
             left.flat.codes.astype(np.intp, copy=False),
@@ -105,14 +108,12 @@ class SetMatching(ItemMatching):
         """Return both sides, and the columns if they are matrices."""
         gold, pred = self.aligned.gold, self.aligned.pred
         matrices = [isinstance(side, set_forms.Indicators) for side in (gold, pred)]
-        if not any(matrices) and (both := set_forms.as_indicators(gold, pred)):
+        if not all(matrices) and (both := set_forms.as_indicators(gold, pred)):
             self.notices.append(Notice("matrix", len(gold), "Read {list} of 0 and 1 as an indicator matrix"))
             (gold, pred), matrices = both, [True, True]
         for side, is_matrix in zip((gold, pred), matrices, strict=True):
-            columns = side.flat.values
-            nameless = is_matrix and isinstance(columns, range)
-            if nameless and chosen and len(chosen) == len(columns) and not set(chosen) & set(columns):
-                side.flat = Coded(side.flat.codes, chosen)
+            if is_matrix:
+                side.flat = Coded(side.flat.codes, set_forms.named_by(side.flat.values, chosen))
         if all(matrices):
             set_forms.check_same_columns(gold.flat.values, pred.flat.values)
         return gold, pred, list(gold.flat.values) if matrices[0] else None

@@ -15,7 +15,17 @@ from hitmiss.columns.coded import is_missing, library
 from hitmiss.columns.ragged import as_list
 from hitmiss.core.arrays import NONE, Array
 from hitmiss.core.errors import InputError
-from hitmiss.core.span_keys import CONFIDENCE, END, FRAGMENTS, LABEL, START, TEXT, first_key, value_of
+from hitmiss.core.span_keys import (
+    CONFIDENCE,
+    END,
+    FRAGMENTS,
+    LABEL,
+    START,
+    TEXT,
+    first_key,
+    has_unknown_label,
+    value_of,
+)
 from hitmiss.core.words import quoted
 from hitmiss.matching.overlaps import Shape
 from hitmiss.matching.spans import UNTYPED
@@ -40,9 +50,20 @@ def unpack_document(document: Any) -> Any:
     return getattr(document, "ents", document)
 
 
-def text_of(document: Any) -> str | None:
-    text = document.get("text") if isinstance(document, Mapping) else getattr(document, "text", None)
-    return text if isinstance(text, str) else None
+def own_texts(documents: Any) -> list[str | None] | None:
+    """Return the texts that spaCy Docs or mappings carry beside their spans, if any does."""
+    if not (isinstance(documents, list | tuple) or hasattr(documents, "iloc")) or set(
+        map(type, documents)
+    ) <= {list, tuple}:
+        return None
+    texts = [
+        each.get("text") if isinstance(each, Mapping) else getattr(each, "text", None) for each in documents
+    ]
+    return (
+        [text if isinstance(text, str) else None for text in texts]
+        if any(isinstance(text, str) for text in texts)
+        else None
+    )
 
 
 def read_spans(spans: Any, where: Callable[[int], str]) -> SpanColumns:
@@ -107,6 +128,8 @@ def _parts(span: Any) -> tuple[Any, Any, Any, Any]:
         return [(span.start_char, span.end_char)], span.label_ or UNTYPED, None, None
     if isinstance(span, Mapping):
         label, text, pieces = value_of(span, LABEL, UNTYPED), value_of(span, TEXT), value_of(span, FRAGMENTS)
+        if not first_key(span, LABEL) and has_unknown_label(span):
+            raise ValueError
         if pieces is None:
             if not (first_key(span, START) or first_key(span, TEXT)):
                 raise TypeError

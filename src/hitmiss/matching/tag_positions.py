@@ -57,8 +57,11 @@ def line_up(aligned: Aligned, tokens: Any, word_ids: Any) -> Positions:
         first = _first_pieces(pieces)
         if not np.array_equal(gold.lengths, pieces.lengths):
             # Gold is already one tag per word.
-            _check_lengths(aligned, gold, pieces.keep(first), "word_ids")
-            pred = pred.keep(first) if np.array_equal(pred.lengths, pieces.lengths) else pred
+            if not np.array_equal(gold.lengths, pieces.keep(first).lengths):
+                _check_lengths(aligned, gold, pieces, "word_ids")
+            given = np.ones(len(pred), bool) if pred.absent is None else ~pred.absent
+            if np.array_equal(pred.lengths[given], pieces.lengths[given]):
+                pred = pred.keep(first[np.repeat(given, pieces.lengths)])
             first = None
     if pred.absent is not None and pred.absent.any():
         pred = _filled(pred, np.where(pred.absent, gold.lengths, pred.lengths))

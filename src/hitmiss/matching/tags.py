@@ -137,8 +137,9 @@ class TagMatching(SpanMatching):
         tags = schemes.read_tags(texts, bare_allowed)
         if None in tags:
             raise InputError(
-                f"{self._first(side, [tag is None for tag in tags])} has no prefix such as B- or I-. If runs of "
-                "equal tags are the entities, set scheme to 'IO'; to score each token, score them as labels."
+                f"{self._first(side, [tag is None for tag in tags])} is not one tag with a prefix such as B- or I-. "
+                "If runs of equal tags are the entities, set scheme to 'IO'; "
+                "to score each token, score them as labels."
             )
         side.tags = [tag for tag in tags if tag is not None]
         self._note(side, absent, "missing_prediction", "Read {missing predicted tag} as O")

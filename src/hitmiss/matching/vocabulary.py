@@ -42,6 +42,10 @@ def unite(
     types = set(map(type, both))
     same: dict[Label, Label] = {}
     if str in types:
+        if bytes in types:
+            raise InputError(
+                "Some labels are bytes and others are strings, which never match. Decode the bytes."
+            )
         if types & _NUMBERS:
             check_types(gold_labels, pred_labels, disjoint_is_error=True)
         if not exact:

@@ -89,7 +89,7 @@ def worst_labels(counts: Counts, limit: int) -> tuple[Array, str]:
         raise InputError(f"limit must be a whole number, 1 or more, not {limit!r}.")
     if not counts.labels:
         raise InputError("There are no labels to plot: both sides are empty. Check the input.")
-    codes = np.sort(np.argsort(-(counts.fp + counts.fn), kind="stable")[:limit])
+    codes = np.sort(counts.worst_first()[:limit])
     cut = len(counts.labels) > limit
     return codes, f" Shown: the {limit} with most mistakes, of {len(counts.labels):,} labels." * cut
 

@@ -46,16 +46,9 @@ def labels(result: Evaluation, *, beta: float = 1.0, limit: int = 100, ax: "Axes
 def compare(judged: Comparison | Ranking, *, ax: "Axes | None" = None) -> "Axes":
     """Draw each system's score and interval, under the verdict."""
     canvas.check_type(judged, Comparison | Ranking, "compare or rank")
-    if isinstance(judged, Ranking):
-        measure, first = judged.measure, judged.standings[0].result
-        rows = [_Row(printable(each.name, 40), each.value, each.interval) for each in judged.standings]
-    else:
-        measure, first = judged.measures[0], judged.baseline
-        sides = zip(judged.names, judged.values, (first, judged.candidate), judged.measures, strict=True)
-        rows = [
-            _Row(printable(name, 40), value, side.bounds(its, judged.level))
-            for name, value, side, its in sides
-        ]
+    standings = judged.standings
+    measure, first = judged.measure, standings[0].result
+    rows = [_Row(printable(each.name, 40), each.value, each.interval) for each in standings]
     ax = _draw(rows, metric_name(measure.metric, measure.beta), ax, pitch=0.45)
     # Rivals are often a point or two apart, which a scale from 0 to 1 would hide.
     ends = [end for row in rows for end in row.interval if end >= 0] or [0, 1]

@@ -23,14 +23,10 @@ _NUMBERED = 31
 def confusion(result: Evaluation, *, limit: int = 25, ax: "Axes | None" = None) -> "Axes":
     """Draw gold labels against predicted ones. Past `limit`, the labels with most mistakes are kept."""
     canvas.check_type(result, Evaluation, "an evaluate_* function")
-    gold, pred, count = mistakes.confusion(result.matching)
     codes, note = canvas.worst_labels(result.counts, limit)
-    if NONE in gold or NONE in pred:
-        codes = np.append(codes, NONE)
+    codes, cells, totals = mistakes.confusion(result.matching).among(codes)
     names = [NOTHING if code == NONE else printable(result.labels[code], 28) for code in codes]
-    rows, columns = gold == codes[:, None], pred == codes[:, None]
-    cells = (rows * count) @ columns.T
-    share = cells / np.where(cells > 0, (rows @ count)[:, None], 1)
+    share = cells / np.where(cells > 0, totals[:, None], 1)
 
     size, longest = len(codes), max(map(len, names))
     side = max(3.0, size * (0.55 if size <= 12 else 0.4 if size <= _NUMBERED else 0.15))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hitmiss.analysis import mistakes
-from hitmiss.core.arrays import NONE, Array
+from hitmiss.core.arrays import NONE
 from hitmiss.core.errors import InputError
 from hitmiss.core.words import printable
 from hitmiss.display import explanations
@@ -42,7 +42,7 @@ class Details:
         """Return the table of scores, the labels with most mistakes first."""
         table = self.result.table(beta=self.beta, digits=3, limit=limit)
         if len(self.result.labels) <= limit:
-            table.rows = [table.rows[code] for code in self._worst_first()]
+            table.rows = [table.rows[code] for code in self.result.counts.worst_first()]
         return table
 
     def fixes(self) -> tuple[list[Fix], dict[str, float]]:
@@ -53,33 +53,26 @@ class Details:
         except InputError:
             # The list of mistakes gives the reason.
             return [], {}
-        kinds = [mistakes.KINDS[kind] for kind in gains.kind[:FIXES]]
-        first = zip(kinds, gains.label, gains.count, gains.score - now, strict=False)
-        fixes = [
-            Fix(kind, explanations.fix_words(kind, matching.labels[label]), cases, gain)
-            for kind, label, cases, gain in first
-            if gain > 0
-        ]
-        by_kind = np.bincount(gains.kind, gains.count)
-        return fixes, {mistakes.KINDS[kind]: by_kind[kind] for kind in np.flatnonzero(by_kind)}
+        first = gains.first(FIXES, matching.labels, now)
+        return [
+            Fix(kind, explanations.fix_words(kind, label), *rest) for kind, label, *rest in first
+        ], gains.by_kind()
 
     def matrix(self) -> Matrix | None:
         """Return the confusion matrix, or None where it would only repeat the table of labels."""
         matching = self.result.matching
         try:
-            gold, pred, count = mistakes.confusion(matching)
+            gold, pred, count = found = mistakes.confusion(matching)
         except InputError:
             return None
         swapped = (gold != pred) & (gold != NONE) & (pred != NONE)
         if not len(count) or (matching.task == "sets" and not swapped.any()):
             return None
-        codes = sorted(self._worst_first()[:MATRIX_LABELS].tolist())
-        codes += [NONE] * (NONE in gold or NONE in pred)
-        rows, columns = (side == np.array(codes)[:, None] for side in (gold, pred))
+        codes, cells, totals = found.among(np.sort(self.result.counts.worst_first()[:MATRIX_LABELS]))
         return Matrix(
             [None if code == NONE else printable(matching.labels[code], 32) for code in codes],
-            ((rows * count) @ columns.T).tolist(),
-            (rows @ count).tolist(),
+            cells.tolist(),
+            totals.tolist(),
             max(matching.reported - MATRIX_LABELS, 0),
         )
 
@@ -89,7 +82,3 @@ class Details:
             return *excerpts(self.result.matching, limit), ""
         except InputError as refusal:
             return [], 0, str(refusal)
-
-    def _worst_first(self) -> Array:
-        counts = self.result.counts
-        return np.argsort(-(counts.fp + counts.fn), kind="stable")

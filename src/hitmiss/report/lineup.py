@@ -7,8 +7,8 @@ from hitmiss.core.errors import InputError
 from hitmiss.core.formulas import costs
 from hitmiss.core.measure import Measure
 from hitmiss.core.words import metric_name
-from hitmiss.evaluation.comparison import Comparison
-from hitmiss.evaluation.ranking import Ranking, Standing, rank
+from hitmiss.evaluation.comparison import Comparison, Standing
+from hitmiss.evaluation.ranking import Ranking, rank
 from hitmiss.evaluation.result import Evaluation
 
 Results = Evaluation | Mapping[str, Evaluation] | Comparison | Ranking
@@ -63,13 +63,8 @@ def _alone(name: str, result: Evaluation, beta: float) -> Lineup:
 
 
 def _several(judged: Comparison | Ranking) -> Lineup:
-    if isinstance(judged, Comparison):
-        sides = judged.baseline, judged.candidate
-        intervals = (side.bounds(its, judged.level) for side, its in zip(sides, judged.measures, strict=True))
-        systems = list(map(Standing, judged.names, sides, judged.scores, judged.values, intervals))
-        return Lineup(systems, judged.measures[0], judged.level, judged)
-    if len(judged.comparisons) > 1:
+    if isinstance(judged, Comparison) or len(judged.comparisons) > 1:
         return Lineup(judged.standings, judged.measure, judged.level, judged)
     pair = judged.comparisons[0]
     systems = sorted(judged.standings, key=lambda system: pair.names.index(system.name))
-    return Lineup(systems, pair.measures[0], pair.level, pair)
+    return Lineup(systems, pair.measure, pair.level, pair)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from hitmiss.evaluation import account
-from hitmiss.evaluation.ranking import Standing
+from hitmiss.evaluation.comparison import Standing
 from hitmiss.report.lineup import Lineup
 
 

@@ -14,7 +14,7 @@ from hitmiss.evaluation.ranking import Ranking
 from hitmiss.report import overview, slider
 from hitmiss.report.details import Details
 from hitmiss.report.lineup import Lineup, Results, line_up
-from hitmiss.report.redaction import redacted
+from hitmiss.report.redaction import redacted, without_folders
 
 MAX_BYTES = 5_000_000
 _ROWS_EACH, _ROWS_IN_ALL = 2000, 6000
@@ -41,7 +41,7 @@ def write_report(
             the notices' examples, and labels that are themselves names.
     """
     lineup = line_up(results, beta)
-    shown = lineup if include_text else redacted(lineup)
+    shown = without_folders(lineup) if include_text else redacted(lineup)
     rows = min(_ROWS_EACH, _ROWS_IN_ALL // len(lineup.systems))
     # Escaping can make text six times as long, so only the finished page tells whether it fits.
     while len(page := _render(shown, title, include_text, rows)) >= MAX_BYTES and rows > 1:

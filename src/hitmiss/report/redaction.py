@@ -1,13 +1,16 @@
 """Take users' text out of results before any sentence or table is made from them."""
 
+import os
+import re
 from copy import copy
 from dataclasses import replace
+from functools import partial
 
 from hitmiss.core.spelling import Label
 from hitmiss.evaluation.comparison import Comparison
 from hitmiss.evaluation.result import Evaluation
 from hitmiss.matching.base import Matching
-from hitmiss.matching.set_forms import Field, Indicators
+from hitmiss.matching.set_forms import Fields, Indicators
 from hitmiss.matching.sets import SetMatching
 from hitmiss.report.lineup import Lineup
 
@@ -15,10 +18,29 @@ from hitmiss.report.lineup import Lineup
 def redacted(lineup: Lineup) -> Lineup:
     """Return the same scores, without the notices' examples, and with numbers for labels that are names."""
     stand_ins: dict[Label, str] = {}
-    systems = [replace(system, result=_redacted(system.result, stand_ins)) for system in lineup.systems]
+    return _with_results(lineup, [_redacted(system.result, stand_ins) for system in lineup.systems])
+
+
+def without_folders(lineup: Lineup) -> Lineup:
+    """Return notices that name files alone, as a report is passed on and a path may hold a user's name."""
+    results = [copy(system.result) for system in lineup.systems]
+    for result in results:
+        folders = sorted(
+            {f"{path.parent}{os.sep}" for path in result.matching.sources}, key=len, reverse=True
+        )
+        shorten = partial(re.compile(f"^(?:{'|'.join(map(re.escape, folders))})").sub, "")
+        result.notices = [
+            replace(notice, example=shorten(notice.example), details=tuple(map(shorten, notice.details)))
+            for notice in result.notices
+        ]
+    return _with_results(lineup, results)
+
+
+def _with_results(lineup: Lineup, results: list[Evaluation]) -> Lineup:
+    systems = [replace(system, result=result) for system, result in zip(lineup.systems, results, strict=True)]
     judged = lineup.judged
     if isinstance(judged, Comparison):
-        judged = replace(judged, baseline=systems[0].result, candidate=systems[1].result)
+        judged = replace(judged, baseline=results[0], candidate=results[1])
     elif judged is not None:
         judged = replace(judged, standings=systems)
     return replace(lineup, systems=systems, judged=judged)
@@ -45,4 +67,4 @@ def _labels_come_from_the_text(matching: Matching) -> bool:
         # Counts summed in a warehouse keep no items to look at.
         return matching.task == "sets" and matching.counts.spelling != "labels"
     gold = matching.aligned.gold
-    return not isinstance(gold, Indicators) and not any(isinstance(item, Field) for item in gold.flat.values)
+    return not isinstance(gold, Indicators | Fields)
