@@ -1,7 +1,7 @@
 """The commands, other than plots."""
 
 import math
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer import Option
@@ -11,11 +11,8 @@ from hitmiss.cli import loading, terminal
 from hitmiss.cli.options import Beta, Digits, Gold, Json, Pred, Preds, Reading, reads_files
 from hitmiss.core.errors import check_share
 from hitmiss.core.output import write_whole
-from hitmiss.core.words import counted, decimal, metric_name, number, printable
-from hitmiss.display.tables import Table
-
-if TYPE_CHECKING:
-    import polars as pl
+from hitmiss.core.words import counted, decimal, metric_name, printable
+from hitmiss.display.listings import mistake_table, slice_table
 
 _SHOWN_MISTAKES = 20
 _RANKING_FORMATS = {".md": "to_markdown", ".tex": "to_latex", ".csv": "to_csv"}
@@ -61,7 +58,7 @@ def score(
             from hitmiss.display.scores import score_cells
 
             table.footer.append(["surface", *score_cells(result.surface, beta, digits)])
-        tables = [table] if slices is None else [table, _slice_table(slices, by or "", beta, digits)]
+        tables = [table] if slices is None else [table, slice_table(slices, by or "", beta, digits)]
         terminal.show(*tables, result.explain(beta=beta, short=True, interval=interval))
     # The tolerance keeps 0.8 from failing against 0.7999999999999999.
     if fail_under is not None and not result.fbeta(beta) >= fail_under - 1e-12:
@@ -69,31 +66,6 @@ def score(
             f"{metric_name('fbeta', beta)} is {decimal(result.fbeta(beta), 6)}, which does not reach {fail_under:g}."
         )
         raise typer.Exit(1)
-
-
-def _slice_table(slices: "pl.DataFrame", name: str, beta: float, digits: int) -> Table:
-    rows = [
-        [
-            "(blank)" if row["slice"] is None else printable(row["slice"], 48),
-            *(
-                decimal(row[metric], digits)
-                for metric in ("precision", "recall", "f1" if beta == 1 else "fbeta")
-            ),
-            *(number(row[count]) for count in ("documents", "tp", "fn", "fp")),
-        ]
-        for row in slices.iter_rows(named=True)
-    ]
-    headers = [
-        printable(name),
-        "Precision",
-        "Recall",
-        metric_name("fbeta", beta),
-        "Documents",
-        "Found",
-        "Missed",
-        "Junk",
-    ]
-    return Table(headers, rows)
 
 
 @reads_files
@@ -221,34 +193,11 @@ def errors(
         shown = mistakes if everything else mistakes.head(_SHOWN_MISTAKES)
         more = f"These are the {len(shown)} most frequent of {len(mistakes):,} distinct mistakes; --all lists each."
         listing = (
-            _mistake_table(shown, more if len(shown) < len(mistakes) else "")
+            mistake_table(shown, more if len(shown) < len(mistakes) else "")
             if len(shown)
             else "There are no mistakes."
         )
         terminal.show(listing, result.explain(beta=beta))
-
-
-def _mistake_table(mistakes: "pl.DataFrame", caption: str) -> Table:
-    def item(label: Any, text: str | None) -> str:
-        if label is None or text is None:
-            return "" if label is None else printable(label, 40)
-        same = printable(label).casefold().split() == printable(text).casefold().split()
-        return printable(text, 40) + ("" if same else f" ({printable(label, 24)})")
-
-    first = "count" if "count" in mistakes.columns else "document"
-    quoting = mistakes["context"].count() > 0
-    rows = [
-        [
-            printable(row[first], 24),
-            row["kind"].replace("_", " "),
-            item(row["gold_label"], row["gold_text"]),
-            item(row["pred_label"], row["pred_text"]),
-        ]
-        + [printable(" ".join((row["context"] or "").split()), 160)] * quoting
-        for row in mistakes.iter_rows(named=True)
-    ]
-    headers = [first.capitalize(), "Kind", "Gold", "Pred"] + ["Context"] * quoting
-    return Table(headers, rows, text_columns=len(headers), caption=caption)
 
 
 @reads_files

@@ -22,8 +22,10 @@ from hitmiss.matching.vocabulary import as_labels
 from hitmiss.readers import formats, json_files, lookups
 from hitmiss.readers.sheet import Sheet
 from hitmiss.readers.streaming import Stream
-from hitmiss.shapes.assembly import Assembly, GoldColumns, Request, assemble, plan
+from hitmiss.shapes.assembly import Assembly, assemble
 from hitmiss.shapes.choice import find_column
+from hitmiss.shapes.gold_columns import GoldColumns
+from hitmiss.shapes.planning import Request, plan
 
 _LOOKUPS = {
     "aliases": lookups.read_aliases,

@@ -1,20 +1,19 @@
-"""When two names are the same: spelling, aliases and, on request, near matches."""
+"""When two names are the same, by spelling or alias, and one code for each."""
 
-import re
 from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 
-from hitmiss.core.arrays import Array
+from hitmiss.columns.coded import is_missing
+from hitmiss.core.arrays import NONE, Array
 from hitmiss.core.errors import InputError
-from hitmiss.core.spelling import Label, fold_name
+from hitmiss.core.spelling import Label, fold_name, in_order
 from hitmiss.core.words import quoted
-from hitmiss.matching.vocabulary import as_labels
-
-DEFAULT_SIMILARITY = 0.85
-_DIGITS = re.compile(r"\d+")
+from hitmiss.matching.items import Items
+from hitmiss.matching.vocabulary import as_labels, check_types
 
 
 class Names:
@@ -81,39 +80,38 @@ def _as_written(name: Label) -> Label:
     return name
 
 
-def least_similarity(fuzzy: Any) -> float | None:
-    """Return the `fuzzy` option as a share. RapidFuzz users write 90 for 0.9."""
-    if fuzzy is None or isinstance(fuzzy, bool):
-        return DEFAULT_SIMILARITY if fuzzy else None
-    if not isinstance(fuzzy, int | float) or not 0 < fuzzy <= 100:
-        raise InputError(f"fuzzy must be True or the least similarity, such as 0.9, not {quoted(fuzzy)}.")
-    return fuzzy / 100 if fuzzy > 1 else float(fuzzy)
+@dataclass
+class Members(Items):
+    name: Array
+    """The code of the name's key."""
+    written: Array
+    """The code of the name as the user wrote it."""
 
 
-def similarities(names: Sequence[Label], left: Array, right: Array, least: float) -> Array:
-    """Return how alike pairs of names are, from 0 to 1. Names whose digits differ get 0."""
-    from rapidfuzz.distance import Indel
-    from rapidfuzz.process import cpdist
+class Catalogue:
+    """Every name of both sides and of the dictionary, with one code for those that match."""
 
-    texts = np.array([name if isinstance(name, str) else "" for name in names], object)
-    scores = cpdist(texts[left], texts[right], scorer=Indel.normalized_similarity, dtype=np.float64)
-    # What is not a string ties with the empty string here, so it is looked at again too.
-    for edge in np.flatnonzero(scores >= least - 1e-9).tolist():
-        scores[edge] = _similarity(names[left[edge]], names[right[edge]], Indel.normalized_similarity)
-    return np.where(scores >= least - 1e-9, scores, 0)
-
-
-def _similarity(left: Label, right: Label, measure: Callable[[str, str], float]) -> float:
-    if isinstance(left, str) and isinstance(right, str):
-        return measure(left, right) if _digits(left) == _digits(right) else 0
-    if isinstance(left, tuple) and isinstance(right, tuple) and len(left) == len(right):
-        # The least alike part decides, or a long shared subject would hide a wrong object.
-        return min(
-            (_similarity(one, other, measure) for one, other in zip(left, right, strict=True)), default=1
+    def __init__(
+        self, rules: Names, written: list[Label], used: tuple[Array, Array], eligible: list[Label]
+    ) -> None:
+        gold, pred = (
+            set(map(written.__getitem__, np.flatnonzero(np.bincount(codes)).tolist())) for codes in used
         )
-    return float(left == right)
+        check_types(gold - pred, pred - gold, disjoint_is_error=False)
+        # The last spelling of a key is the one shown, so the dictionary beats gold and gold beats pred.
+        ranks = pred - gold, gold.difference(eligible), eligible
+        names = [name for rank in ranks for name in reversed(in_order(rank)) if not is_missing(name)]
+        resolved = rules.resolve_all(names)
+        keys = list(map(rules.fold, resolved))
+        shown = dict(zip(keys, resolved, strict=True))
 
+        self.rules, self.written = rules, written
+        self.keys: list[Label] = in_order(shown)
+        self.shown = list(map(shown.__getitem__, self.keys))
+        self.code = dict(zip(self.keys, range(len(shown)), strict=True))
+        self.has_variants = len(shown) < len(set(names))
+        code = dict(zip(names, map(self.code.__getitem__, keys), strict=True))
+        self.code_of_written = np.fromiter(map(code.get, written, repeat(NONE)), np.intp, len(written))
 
-def _digits(name: str) -> list[str]:
-    """Compatibility forms make ² a digit too."""
-    return _DIGITS.findall(normalize("NFKC", name))
+    def quote(self, members: Members, row: int) -> str:
+        return quoted(self.written[members.written[row]])

@@ -173,3 +173,15 @@ def _grid(side: Ragged) -> Array | None:
         return None
     grid: Array = side.flat.lookup([np.nan if is_missing(value) else value for value in values], float)
     return grid.reshape(len(lengths), -1)
+
+
+def split_fields(items: list[Any], used: tuple[Array, Array]) -> tuple[list[Label], list[Label]]:
+    """Return the field and the name of each distinct item."""
+    for code in np.flatnonzero(np.bincount(np.concatenate(used))).tolist():
+        if not isinstance(items[code], Field):
+            raise InputError(
+                f"Some documents are split into fields, but {quoted(items[code])} stands in a plain list. "
+                "Give every document of both sides the same way."
+            )
+    parts = [item if isinstance(item, Field) else Field(None, None) for item in items]
+    return [part.field for part in parts], [part.name for part in parts]

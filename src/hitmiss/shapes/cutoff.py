@@ -77,20 +77,14 @@ def confident_only(side: Side, task: str, threshold: float) -> Side:
     """Return the spans or names whose confidence reaches the threshold."""
 
     def confidence(item: Any) -> float:
-        score = (
-            item.get("score")
-            if isinstance(item, dict)
-            else item[-1]
-            if isinstance(item, list | tuple)
-            else None
+        match item:
+            case {"score": int() | float() as score} | (_, _, _, int() | float() as score):
+                return score
+            case (_, int() | float() as score) if task == "sets":
+                return score
+        raise InputError(
+            f"{side.choice.sheet.name}: {quoted(item)} has no confidence, so --threshold cannot apply."
         )
-        if not isinstance(score, int | float) or (
-            task == "spans" and not isinstance(item, dict) and len(item) < 4
-        ):
-            raise InputError(
-                f"{side.choice.sheet.name}: {quoted(item)} has no confidence, so --threshold cannot apply."
-            )
-        return score
 
     if task == "sets":
         side = replace(named.sets(side.choice, None, scored=True), ids=side.ids)
