@@ -37,7 +37,6 @@ RIGHT = {
         (2, 1, 1),
     ),
     "a system's name": ("system,label,response/v1,a,a/v1,b,a", None, (1, 1, 1)),
-    "a response beside a copy of gold": ("id,label/1,a/2,b", "id,label,response/1,a,b/2,b,b", (1, 1, 1)),
     "a category beside names": ("id,Product name,Category/1,A,tv/1,B,tv/2,C,car", PRODUCTS, (3, 0, 0)),
     "a label beside names": (
         "id,name,label/1,Ann,PER/1,Bonn,LOC",
@@ -53,6 +52,37 @@ RIGHT = {
     "a label called true_crime": ("id,comedy,true_crime/1,1,1", "id,comedy,true_crime/1,0,1", (1, 0, 1)),
     "a label called target": ("id,sport,target/1,1,1", "id,sport,target/1,0,1", (1, 0, 1)),
     "wide in one file": ("gold_a,gold_b,pred_a,pred_b/1,1,0.9,0.1", None, (1, 0, 1)),
+    "titles beside an id on one side": (
+        "No.,Title,Products/1,A,Aero/2,B,Brio",
+        "title,products/B,Brio/A,Aero",
+        (2, 0, 0),
+    ),
+    "a key after other columns": ("a,b,c,sku,label/1,1,1,x,p/1,1,1,y,q", "sku,pred/y,q/x,p", (2, 0, 0)),
+    "an empty system beside metadata": (
+        "id,source,mood/1,web,up/2,app,down",
+        "id,source,mood/1,web,/2,app,",
+        (0, 0, 2),
+    ),
+    "a time of prediction": (
+        "id,label/1,a/2,b",
+        "id,prediction_id,label,predicted_at/1,p,a,May/2,q,b,May",
+        (2, 0, 0),
+    ),
+    "numbered columns": ("ID,Product 1,Product 2/1,A,Z/2,C,", PRODUCTS, (2, 1, 1)),
+    "a category in both files": (
+        "id,product,category/1,A,tv/2,C,tv",
+        "id,product,category/1,Z,tv/2,Y,car",
+        (0, 2, 2),
+    ),
+    "a prediction named after gold": ("id,churn,senior/1,1,0/2,0,1", "id,churn_pred/1,1/2,0", (1, 0, 0)),
+    "features beside the target": ("id,lived,age,sibling/1,1,22,1/2,0,38,0", "id,lived/1,1/2,1", (1, 1, 0)),
+    "yes against true": (
+        "id,relevant/1,Yes/2,No",
+        [{"id": 1, "relevant": True}, {"id": 2, "relevant": True}],
+        (1, 1, 0),
+    ),
+    "class probabilities in one file": ("label,prob_0,prob_1/1,.1,0.9/0,.3,0.7", None, (1, 1, 0)),
+    "a grade called score": ("id,score/1,3/2,5", "id,score/1,3/2,4", (1, 1, 1)),
     "ids under #": ("#,Products/2,C/1,A; B", PRODUCTS, (3, 0, 0)),
     "titles as ids": ("Title,label/x,a/y,b", "title,label/y,b/x,a", (2, 0, 0)),
     "a span's own id": (
@@ -146,7 +176,12 @@ def test_text_files(write, gold, pred, counts):
 @pytest.mark.parametrize(
     ("gold", "pred", "message"),
     [
-        ("id,label/1,a/2,b", "id,label,second_label/1,a,b/2,b,a", "Cannot tell"),
+        ("id,label/1,a/2,b", "id,label,second_label/1,a,b/2,b,a", "may be a copy"),
+        ("id,label/1,a/2,b", "id,label,response/1,a,b/2,b,b", "may be a copy"),
+        ("id,label/1,1/2,0/3,1", "id,label,prob/1,1,0.9/2,0,0.7/3,1,0.2", "may be a copy"),
+        (PRODUCTS, [row | {"extracted": []} for row in PRODUCTS], "may be a copy"),
+        ([{"people": ["A"], "orgs": ["X"]}], [{"people": ["A"], "orgs": ["Y"]}], "scored as fields"),
+        ("title,label/Jo's,x/B,y/C,z", "title,pred/C,z/Jos,x/B,y", "different orders"),
         ("id,label,split/1,a,test/2,b,test", None, "second file"),
         (
             "1 Ann B-PER O/2 Uni B-ORG O/3 Bonn I-ORG B-ORG",

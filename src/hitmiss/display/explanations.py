@@ -92,7 +92,7 @@ def averages_apart(counts: Counts, beta: float) -> list[str]:
     ]
     return [
         f"The micro average ({decimal(micro)}) and the macro average ({decimal(macro)}) are far apart, because "
-        f"labels that count for more in the {'macro' if micro > macro else 'micro'} average "
+        f"labels that weigh more in the {'macro' if micro > macro else 'micro'} average "
         f"score worse: above all {listed(causes)}."
     ]
 

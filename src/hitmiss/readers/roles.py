@@ -12,13 +12,13 @@ _BY_NAME = {
     "text": "text sentence sent content body review tweet abstract passage input fulltext articletext documenttext",
     "tokens": "tokens words tokenizedtext token word form",
     "aside": "note notes comment comments remark remarks title headline date time timestamp meta metadata model "
-    "prompt reasoning explanation rationale annotator createdat updatedat",
+    "prompt reasoning explanation rationale annotator author source lang language split status section",
     "pred": "yhat",
     "gold": "actual expected annotations",
 }
 _BY_WORD = {
     "aside": "notes note comment comments url date time timestamp reasoning explanation rationale cost latency "
-    "count version tokens",
+    "count version tokens at by ms",
     "score": "score scores confidence conf prob probs proba probability probabilities logit logits",
     "pred": "pred preds predicted prediction predictions predict guess ypred",
     "gold": "gold truth groundtruth ytrue",
@@ -26,7 +26,9 @@ _BY_WORD = {
     "maybe_pred": "output outputs system llm hypothesis hyp extracted response completion",
 }
 _NAME_WORDS = "name product entity keyword item brand mention term topic drug company person gene triple"
-SINGLE_VALUES = frozenset({"label", "class", "category", "target", "tag", "y", "answer", "value"})
+SINGLE_VALUES = frozenset(
+    {"label", "class", "category", "target", "tag", "y", "answer", "value", "sentiment", "emotion", "intent"}
+)
 LIST_VALUES = frozenset(
     [
         "labels",
@@ -82,7 +84,9 @@ def role(name: str) -> str | None:
         (each for each, telling in _BY_WORD.items() if not set(parts).isdisjoint(telling.split())), None
     )
     if found == "aside" and (
-        is_value or last not in _BY_WORD["aside"].split() or parts[0] in ("gold", "pred", "predicted")
+        is_value
+        or last not in _BY_WORD["aside"].split()
+        or (parts[0] in ("gold", "pred", "predicted") and last not in ("at", "by"))
     ):
         # "Date label" and "predicted date" are answers, where "label date" is not.
         found = role(" ".join(part for part in parts if part not in _BY_WORD["aside"].split()) or "notes")
@@ -90,7 +94,7 @@ def role(name: str) -> str | None:
         found == "maybe_gold" and len(parts) == 2 and is_value and parts[0] in ("true", "actual", "expected")
     ) or parts == ["y", "true"]:
         return "gold"
-    if parts[-1] == "id" and not is_value and found not in ("gold", "pred"):
+    if parts[-1] == "id" and not is_value:
         return "maybe_id"
     return found or ("value" if is_value else None)
 
@@ -99,6 +103,11 @@ def holds_names(name: str) -> bool:
     """Return whether a header speaks of names, such as "Product", rather than of a class."""
     last = "".join(words(name)[-1:])
     return re.sub("ies$", "y", last).removesuffix("s") in _NAME_WORDS.split()
+
+
+def holds_several_names(name: str) -> bool:
+    """Return whether a header speaks of names in the plural, such as "Products mentioned"."""
+    return any(word.endswith("s") and holds_names(word) for word in words(name))
 
 
 def without_side(name: str) -> str:

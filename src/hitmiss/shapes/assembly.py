@@ -63,6 +63,8 @@ def assemble(gold: Sheet, pred: Sheet | None, request: Request, options: dict[st
         cutoff.orient_confidence(right, left, options.get("positive"))
     if not request.keep_scores:
         _apply_threshold(result, request.threshold)
+    if task == "labels":
+        labelled.agree_on_yes_and_no(result.gold, result.pred)
     if task == "sets":
         conversion.agree_on_fields(result.gold, result.pred)
     _add_per_document_options(result)

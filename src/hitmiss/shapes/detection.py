@@ -108,7 +108,7 @@ def find_task(
 def _lists_names(side: Choice) -> bool:
     column = cells.single(side.sheet, side.values[0])
     separators = cells.separators_in(column)
-    if roles.holds_names(side.values[0]) and side.values[0].rstrip().lower().endswith("s"):
+    if roles.holds_several_names(side.values[0]):
         return True
     if separators != [","]:
         return bool(separators)

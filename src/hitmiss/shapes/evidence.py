@@ -62,3 +62,18 @@ def indicator_columns(side: Choice, fractions: bool) -> list[str]:
             if (numbers.is_between(0, 1) if fractions else numbers.is_in([0.0, 1.0])).all():
                 found.append(name)
     return found
+
+
+def contradicts(side: Choice, name: str) -> bool:
+    """Return whether a column of probabilities would give other answers than the side's two classes."""
+    scores, answers = cells.maybe_numbers(side.sheet.columns[name]), side.sheet.columns[side.values[0]]
+    if (
+        scores is None
+        or isinstance(answers, list)
+        or not cells.has_fractions(scores)
+        or answers.n_unique() != 2
+    ):
+        return False
+    agrees = (scores >= 0.5) == (answers == answers[0])
+    # Scores that are all a half or more are confidence in whatever was answered.
+    return agrees.n_unique() > 1 and not (scores >= 0.5).all()

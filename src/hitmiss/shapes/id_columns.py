@@ -5,9 +5,9 @@ from itertools import chain, product
 import polars as pl
 
 from hitmiss.core.errors import InputError
-from hitmiss.core.words import listed
+from hitmiss.core.words import listed, quoted
 from hitmiss.readers import roles
-from hitmiss.shapes import cells, evidence
+from hitmiss.shapes import cells
 from hitmiss.shapes.choice import BY_POSITION, VALUE_ROLES, Choice, find_column, role_of
 
 _DOCUMENT_WORDS = frozenset({"doc", "docid", "document", "article", "file", "filename", "pmid"})
@@ -112,39 +112,51 @@ def _adopt_ids(left: Choice, right: Choice) -> None:
         return
 
     def options(side: Choice) -> list[str]:
-        spare = len(side.named(*VALUE_ROLES, "score")) > 1
-        names = [side.id] if side.id else side.named("aside", "unnamed") + side.named(None)[:3] * spare
+        # A column with an unusual name may be the answers, if it comes last or is the only one.
+        answers = side.values or ([] if side.named("score") else side.named(*VALUE_ROLES)[-1:])
+        names = [side.id] * bool(side.id) + side.named("aside", "unnamed", None)[:12]
         return [
             name
             for name in names
-            if name not in side.values and not cells.is_nested(side.sheet.columns[name])
+            if name and name not in answers and not cells.is_nested(side.sheet.columns[name])
         ]
 
+    doubts = []
     for one, other in product(options(left), options(right)):
-        if not (_is_unique(left, one) or _is_unique(right, other)):
-            continue
         ours, theirs = (
-            cells.as_text(cells.single(left.sheet, one)),
-            cells.as_text(cells.single(right.sheet, other)),
+            cells.as_text(cells.single(side.sheet, name)) for side, name in ((left, one), (right, other))
         )
-        smaller, larger = sorted((ours.unique(), theirs.unique()), key=len)
+        if not _are_keys(ours, theirs) or (len(ours) == len(theirs) and _in_step(ours, theirs)):
+            continue
+        unnamed = "unnamed" in (role_of(left.sheet, one), role_of(right.sheet, other))
+        if unnamed and not (len(ours) == len(theirs) and ours.is_in(theirs.implode()).all()):
+            continue
+        whole = ours.is_in(theirs.implode()).all() or theirs.is_in(ours.implode()).all()
         if (
-            ours.has_nulls()
-            or theirs.has_nulls()
-            or len(smaller) < 2
-            or (len(smaller) * 2 <= len(larger) and not (left.id or right.id))
+            whole
+            and not unnamed
+            and not ours.has_nulls()
+            and not theirs.has_nulls()
+            and (cells.is_unique(ours) or cells.is_unique(theirs))
         ):
-            continue
-        if not smaller.is_in(larger.implode()).all():
-            continue
-        if "unnamed" in (role_of(left.sheet, one), role_of(right.sheet, other)):
-            if len(ours) == len(theirs) and not evidence.is_copy(
-                Choice(left.sheet), one, Choice(right.sheet), other
-            ):
-                raise InputError(
-                    f"{left.sheet.name} and {right.sheet.name} have an unnamed index or ids in different orders. Pass "
-                    f"--id-column '{one},{other}' to pair rows by them, or --id-column none to pair them by position."
-                )
-            continue
-        left.id, right.id = one, other
-        return
+            left.id, right.id = one, other
+            return
+        doubts.append(f"{one},{other}")
+    if doubts:
+        raise InputError(
+            f"{left.sheet.name} and {right.sheet.name} seem to hold their rows in different orders. Pass --id-column "
+            f"{quoted(doubts[0])} to pair them by those columns, or --id-column none to pair them by position."
+        )
+
+
+def _are_keys(ours: pl.Series, theirs: pl.Series) -> bool:
+    """Return whether two columns share most of their values, and one of them hardly repeats any."""
+    if not any(each.head(1000).n_unique() >= 0.75 * min(len(each), 1000) for each in (ours, theirs)):
+        return False
+    smaller, larger = sorted((ours.unique().drop_nulls(), theirs.unique().drop_nulls()), key=len)
+    return len(smaller) > 1 and smaller.is_in(larger.implode()).sum() * 2 > len(smaller)
+
+
+def _in_step(ours: pl.Series, theirs: pl.Series) -> bool:
+    """Return whether no value that both have stands in different rows."""
+    return not (ours.ne_missing(theirs) & theirs.is_in(ours.implode()) & ours.is_in(theirs.implode())).any()

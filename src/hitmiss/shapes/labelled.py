@@ -3,10 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import polars as pl
 
-from hitmiss.columns.coded import Coded, encode
-from hitmiss.core.spelling import typed
+from hitmiss.columns.coded import Coded, encode, is_missing
+from hitmiss.core.notices import Notice
+from hitmiss.core.spelling import fold, typed
 from hitmiss.readers import roles
 from hitmiss.shapes import cells
 from hitmiss.shapes.choice import Choice
@@ -14,7 +16,13 @@ from hitmiss.shapes.side import Side, row_per_document
 
 
 def labels(choice: Choice) -> Side:
-    return row_per_document(choice, cells.as_labels(choice.sheet, choice.values[0]))
+    coded = cells.as_labels(choice.sheet, choice.values[0])
+    if any(commas := [isinstance(value, str) and "," in value for value in coded.values]):
+        rows = np.flatnonzero(coded.lookup(commas, bool))
+        choice.sheet.note(
+            rows, "commas_kept", "Read {cell} with commas as one label; --separator , splits it"
+        )
+    return row_per_document(choice, coded)
 
 
 def scores(choice: Choice) -> Side:
@@ -32,3 +40,19 @@ def with_label_names(side: Side, names: dict[int, Any]) -> Side:
         [typed(str(names[value])) if value in names else value for value in coded.values], "id2label"
     )
     return replace(side, values=Coded(coded.lookup(named.codes), named.values))
+
+
+def agree_on_yes_and_no(gold: Side, pred: Side) -> None:
+    """Read 1 and 0, or true and false, as gold's yes and no, and the other way round."""
+    if not isinstance(pred.values, Coded):
+        return
+    ours, theirs = (
+        {fold(value): value for value in side.values.values if not is_missing(value)} for side in (gold, pred)
+    )
+    for source, target in (((1, 0), ("yes", "no")), (("yes", "no"), (1, 0))):
+        if theirs and ours and theirs.keys() <= set(source) and ours.keys() <= set(target):
+            meaning = {word: ours.get(other, other) for word, other in zip(source, target, strict=True)}
+            pred.values = Coded(pred.values.codes, [meaning.get(fold(value)) for value in pred.values.values])
+            pred.choice.sheet.notices.append(
+                Notice("yes_no", 1, "Read yes as 1 or true, and no as 0 or false")
+            )

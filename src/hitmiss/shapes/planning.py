@@ -67,9 +67,8 @@ def build_side(choice: Choice, shape: str | None, task: str, request: Request, i
     if task == "labels":
         if len(choice.values) > 1 or cells.is_nested(column):
             raise detection.refuse_shape(choice, shape, task)
-        scored = (
-            request.keep_scores or request.threshold is not None or roles.role(choice.values[0]) == "score"
-        )
+        is_score = roles.role(choice.values[0]) == "score" and cells.has_fractions(column)
+        scored = request.keep_scores or request.threshold is not None or is_score
         if is_pred and (scored or cutoff.are_probabilities(column)):
             if not scored:
                 raise InputError(

@@ -1,5 +1,6 @@
 """Bring a column's values out of their wrapping: text that spells a list, an object, or a row of scores."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,20 @@ from hitmiss.readers import roles
 from hitmiss.readers.sheet import cells_of
 from hitmiss.shapes import cells
 from hitmiss.shapes.choice import Choice, is_wide
+
+
+def merge_numbered(side: Choice) -> None:
+    """Make one list of "Product 1", "Product 2" and so on."""
+    columns, stems = side.sheet.columns, dict[str, list[str]]()
+    for name in () if side.values else columns:
+        numbered = re.fullmatch(r"(.+?)[\W_]*\d+", name)
+        if numbered and roles.holds_names(numbered[1]) and cells.maybe_numbers(columns[name]) is None:
+            stems.setdefault(numbered[1], []).append(name)
+    for names in stems.values():
+        if len(names) > 1 and not any(cells.is_nested(columns[name]) for name in names):
+            parts = [cells.as_text(cells.single(side.sheet, name)).to_list() for name in names]
+            side.values = [f"{names[0]} to {names[-1]}"]
+            columns[side.values[0]] = [list(filter(None, row)) for row in zip(*parts, strict=True)]
 
 
 def unwrap(side: Choice) -> None:

@@ -7,11 +7,12 @@ from itertools import product
 from hitmiss.columns.ragged import as_list
 from hitmiss.core import span_keys
 from hitmiss.core.errors import InputError
+from hitmiss.core.notices import Notice
 from hitmiss.core.spelling import fold_name, typed
 from hitmiss.core.words import listed
 from hitmiss.readers import conll, roles
 from hitmiss.readers.sheet import Sheet
-from hitmiss.shapes import cells, evidence
+from hitmiss.shapes import cells, evidence, unwrapping
 from hitmiss.shapes.choice import VALUE_ROLES, Choice, Wanted, find_columns, is_wide, role_of
 from hitmiss.shapes.id_columns import choose_ids
 
@@ -30,6 +31,8 @@ def choose(
     """Return both sides' columns. With `scores`, pred is a column of scores rather than of labels."""
     left = Choice(gold, find_columns(gold, gold_column, "--gold-column"))
     right = Choice(pred or gold, find_columns(pred or gold, pred_column, "--pred-column"))
+    for side in (left, right):
+        unwrapping.merge_numbered(side)
     choose_ids(left, right, id_column, one_file=pred is None)
     if scores and not right.values and not right.has_offsets():
         right.values = _score_columns(right)
@@ -44,7 +47,7 @@ def choose(
     raise InputError(
         "Cannot tell which columns hold gold and the predictions: "
         f"{'; '.join(f'{name} has {columns}' for name, columns in sheets.items())}. "
-        f"Choose with --gold-column and --pred-column{lone}."
+        f"Choose with --gold-column and --pred-column (several, as A,B, are scored as fields){lone}."
     )
 
 
@@ -58,13 +61,13 @@ def _candidates(side: Choice, own: str, other: str) -> list[str]:
     """Return the columns that may hold one side: those named for it, or else those not named for the other."""
     if side.values or side.named(own):
         return side.values or side.named(own)
-    columns = side.sheet.columns
-    names = [
-        name
-        for name in side.named(*VALUE_ROLES)
-        if role_of(side.sheet, name) or evidence.atoms(columns[name][:200])
-    ]
-    return [name for name in names if role_of(side.sheet, name) != other] or names or side.named(None)
+    names = side.named(*VALUE_ROLES)
+    return (
+        [name for name in names if role_of(side.sheet, name) != other]
+        or names
+        or side.named("score")
+        or side.named("aside")
+    )
 
 
 def _linked(left: Choice, right: Choice, pairs: list[Pair]) -> list[Pair]:
@@ -141,7 +144,8 @@ def _settle_in_one(left: Choice, right: Choice) -> None:
         lambda one, _: says(one, "maybe_gold"),
         lambda _, other: says(other, "maybe_pred"),
     )
-    if left.values and not right.values and len(right.named("score")) == 1 and not right.named("pred"):
+    if not right.values and right.named("score") and not right.named("pred"):
+        left.values = left.values or (ours if len(ours) == 1 else [])
         right.values = right.named("score")
 
 
@@ -161,50 +165,59 @@ def _settle_in_two(left: Choice, right: Choice) -> None:
     _settle_wide(left, right)
     if left.values and right.values:
         return
-    ours, theirs = (
-        _candidates(left, "gold", "pred"),
-        _candidates(right, "pred", "gold") or right.named("score"),
-    )
+    ours, theirs = _candidates(left, "gold", "pred"), _candidates(right, "pred", "gold")
     pairs = list(product(ours[:1] if left.values else ours, theirs[:1] if right.values else theirs))
+    chosen_by_name = bool(right.values or right.named("pred"))
 
     def is_usual(side: Choice, name: str) -> bool:
-        return role_of(side.sheet, name) is not None
+        return role_of(side.sheet, name) is not None or roles.holds_names(name)
 
-    linked = _linked(left, right, pairs) if len(pairs) > 1 else pairs
-    copies = [pair for pair in linked if len(pairs) > 1 and evidence.is_copy(left, pair[0], right, pair[1])]
-    # A column that the other file only repeats is no partner for any other of its columns.
-    repeated = {
-        other for one, other in copies if roles.key(one) == roles.key(other) and not is_usual(left, one)
-    }
-    flags = {one for one, other in copies if other in repeated and any(is_usual(left, name) for name in ours)}
-    copies = [pair for pair in copies if pair[0] not in flags]
-    differing = [
-        pair for pair in linked if pair not in copies and pair[0] not in flags and pair[1] not in repeated
-    ]
-    usual_copies = [pair for pair in copies if is_usual(left, pair[0])]
-    # A copy is metadata, or gold carried along in the predictions, or a perfect prediction.
-    if differing and (usual_copies or {one for one, _ in copies} & {one for one, _ in differing}):
-        pool = [pair for pair in differing if role_of(right.sheet, pair[1]) == "maybe_pred"]
-    elif differing:
-        pool = differing
-    elif copies:
-        rivals = {name for name in theirs if is_usual(right, name)} - {other for _, other in copies}
-        pool = [] if rivals else usual_copies or (copies if min(len(ours), len(theirs)) == 1 else [])
-    else:
-        pool = pairs
+    def twins(one: str, other: str) -> bool:
+        return roles.key(roles.without_side(one)) == roles.key(roles.without_side(other))
+
+    if len(pairs) > 1:
+        # A column with a namesake pairs only with that, or with a rival answer that has none.
+        taken = {other for one, other in pairs if twins(one, other)}
+        linked = _linked(left, right, [pair for pair in pairs if pair[1] not in taken])
+        pairs = [pair for pair in pairs if twins(*pair) or pair in linked] or pairs
     _take(
         left,
         right,
-        pool,
+        pairs,
         # Hugging Face data sets hold pos_tags and chunk_tags beside ner_tags.
         lambda one, _: "ner" in roles.words(one),
         lambda _, other: "ner" in roles.words(other),
-        lambda one, other: roles.key(one) == roles.key(other) and is_usual(left, one),
+        lambda one, other: is_usual(left, one) or is_usual(right, other),
+        lambda one, other: roles.holds_names(one) or roles.holds_names(other),
+        lambda one, other: twins(one, other) and is_usual(left, one),
         lambda one, _: role_of(left.sheet, one) == "value",
         lambda _, other: role_of(right.sheet, other) == "value",
-        lambda one, other: roles.key(one) == roles.key(other),
-        lambda one, other: is_usual(left, one) or is_usual(right, other),
     )
+    if left.values and right.values and not chosen_by_name and left.sheet is not right.sheet:
+        _doubt_a_copy(left, right)
+
+
+def _doubt_a_copy(left: Choice, right: Choice) -> None:
+    """Predictions that equal gold may be perfect, or be gold carried along beside the real ones."""
+    gold_keys = set(map(roles.key, left.sheet.columns))
+    others = [name for name in right.named(*VALUE_ROLES, "score") if name not in right.values]
+    rivals = [
+        name for name in others if roles.key(name) not in gold_keys or role_of(right.sheet, name) == "score"
+    ]
+    if not rivals or not evidence.is_copy(left, left.values[0], right, right.values[0]):
+        return
+    answers = [name for name in rivals if role_of(right.sheet, name) in ("value", "maybe_pred")]
+    answers += [name for name in rivals if evidence.contradicts(right, name)]
+    if answers or _linked(left, right, list(product(left.values, rivals))):
+        raise InputError(
+            f"In {right.sheet.name}, {listed(right.values)} is the same as gold, so it may be a copy, and "
+            f"{listed(answers or rivals, 3)} the predictions. Choose with --pred-column."
+        )
+    if unknown := [name for name in rivals if role_of(right.sheet, name) is None]:
+        message = "The predictions are the same as gold; if they stand in another column, pass --pred-column"
+        right.sheet.notices.append(
+            Notice("same_as_gold", 1, message, f"such as {listed(unknown, 3)}", lost=True)
+        )
 
 
 def _last_tags(sheet: Sheet, is_gold: bool) -> list[str]:
@@ -257,6 +270,8 @@ def _are_labels(left: Choice, right: Choice, shared: dict[str, str], others: lis
     differing = [name for name, other in shared.items() if not evidence.is_copy(left, name, right, other)]
     plain = [name for name in shared if roles.key(name) in roles.SINGLE_VALUES]
     if plain and set(differing) <= set(plain):
+        return False
+    if len(shared) == 1 and others:
         return False
     rivals = _linked(left, right, list(product(others, right.named(*VALUE_ROLES))))
     return bool(differing) or not rivals
