@@ -60,7 +60,7 @@ def best_seconds(*calls: Call) -> list[float]:
     best, spent = [math.inf] * len(calls), [0.0] * len(calls)
     for turn in range(20):
         for at, call in enumerate(calls):
-            if turn >= 2 and spent[at] > _SECONDS_PER_CALL:
+            if turn >= (5 if best[at] < 2 else 2) and spent[at] > _SECONDS_PER_CALL:
                 continue
             # Quick calls run in a row, as they do in a user's loop.
             repeats = 1 if not turn else max(1, int(0.02 / best[at]))

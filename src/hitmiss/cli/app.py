@@ -1,5 +1,6 @@
 """The hitmiss command."""
 
+import gc
 import io
 import signal
 import sys
@@ -72,4 +73,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    run()
+    # One short run makes few cycles, and collecting them during imports and at exit costs a tenth of it.
+    gc.disable()
+    try:
+        run()
+    finally:
+        gc.freeze()

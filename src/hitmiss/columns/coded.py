@@ -205,8 +205,8 @@ def _from_integers(values: Array) -> Coded:
 
     def narrow(part: slice) -> tuple[int, int]:
         chunk = values[part]
-        codes[part] = chunk
         bits = int(np.bitwise_or.reduce(chunk))
+        codes[part] = chunk
         # If no value has a high bit, one reduction bounds them all.
         return (0, bits) if 0 <= bits < 32 else (int(chunk.min()), int(chunk.max()))
 

@@ -43,7 +43,10 @@ class DocumentCounts:
 
     def merged(self) -> "DocumentCounts":
         """Return one entry per document and label, sorted by both."""
-        cells, cell = ranked(self.document * self.labels + self.label)
+        keys = self.document * self.labels + self.label
+        if (keys[1:] > keys[:-1]).all():
+            return self
+        cells, cell = ranked(keys)
         document, label = np.divmod(cells, max(self.labels, 1))
         return replace(self, document=document, label=label, counts=sum_by(cell, self.counts, len(cells)))
 
@@ -64,7 +67,7 @@ class DocumentCounts:
         """Return 64 bits per document, equal for equal counts. The entries must be merged."""
         entry = scramble(self.label.astype(np.uint64) + np.uint64(1))
         for part in self.counts:
-            entry = scramble(entry ^ part.view(np.uint64))
+            entry = scramble(entry ^ (part + 0.0).view(np.uint64))
         prints = np.zeros(self.documents, np.uint64)
         np.add.at(prints, self.document, entry * self.counts.any(axis=0))
         return prints

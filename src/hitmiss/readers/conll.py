@@ -61,13 +61,14 @@ def looks_like(text: str) -> bool:
     )
 
 
-def read(text: str, name: str) -> Sheet:
+def read(text: str, name: str, data: bytes) -> Sheet:
+    """Return the token lines. `data` is the text in UTF-8."""
     sample = _token_lines(text) or [line for line in head(text) if line.strip(" \t")]
     if not sample:
         raise InputError(f"{name} is empty, so there is nothing to score.")
     separator = "\t" if sum("\t" in line.strip(" \t") for line in sample) * 2 > len(sample) else " "
     widths = Counter(len(re.split(f"{separator}+", line.strip(" \t"))) for line in sample)
-    width, data = widths.most_common(1)[0][0], text.encode()
+    width = widths.most_common(1)[0][0]
     if width > MAX_COLUMNS:
         raise InputError(
             f"{name} has {width:,} columns, but CoNLL has a token per line and {MAX_COLUMNS} at most. Set --format."
@@ -76,10 +77,10 @@ def read(text: str, name: str) -> Sheet:
     if cells is None:
         cells, comments = _read_irregular(data, name, separator, width)
     lines = cells.drop_in_place("line").to_numpy()
-    is_mark = (cells[:, 0] == DOCUMENT_MARK).fill_null(False)
-    marks = lines[is_mark.arg_true().to_numpy()]
-    if len(marks):
-        cells, lines = cells.filter(~is_mark), lines[~is_mark.to_numpy()]
+    marks = lines[:0]
+    if DOCUMENT_MARK in text:
+        is_mark = (cells[:, 0] == DOCUMENT_MARK).fill_null(False).to_numpy()
+        marks, cells, lines = lines[is_mark], cells.filter(~is_mark), lines[~is_mark]
     if not len(lines):
         raise InputError(f"{name} has no tokens, so there is nothing to score.")
     top = cells.row(0)

@@ -1,5 +1,6 @@
 """Find a path's format, from its extension and content, and read it."""
 
+import codecs
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -62,8 +63,11 @@ def _read_file(path: Path, settings: Settings) -> Sheet:
         return workbook.read(data, name, settings.sheet)
     if format == "parquet" or (data.startswith(b"PAR1") and data.endswith(b"PAR1")):
         return parquet.read(data, name)
-    content = text.without_fence(text.with_plain_newlines(text.decode(data, name, settings.encoding)))
-    del data
+    decoded = text.decode(data, name, settings.encoding)
+    content = text.without_fence(text.with_plain_newlines(decoded))
+    # A file that needed no change is its own UTF-8, which spares a copy.
+    unchanged = content is decoded and not settings.encoding and not data.startswith(codecs.BOM_UTF8)
+    del decoded
     if format != "json" and (format or not json_files.looks_like(content)):
         text.check_line_length(content, name)
     format = format or detect(content, extension, settings)
@@ -73,7 +77,9 @@ def _read_file(path: Path, settings: Settings) -> Sheet:
         sheet = standoff.read_brat(name, [(path.stem, name, content, _text_beside(path, settings))])
         del sheet.columns["id"]
         return sheet
-    readers = {"conll": conll.read, "pubtator": standoff.read_pubtator, "lines": delimited.read_lines}
+    if format == "conll":
+        return conll.read(content, name, data if unchanged else content.encode())
+    readers = {"pubtator": standoff.read_pubtator, "lines": delimited.read_lines}
     if format in readers:
         return readers[format](content, name)
     return delimited.read(content, name, header_expected=format != "text" or settings.expect_header)
