@@ -225,3 +225,12 @@ def test_database_and_date_types_match_their_plain_twins():
 def test_gains_do_not_depend_on_the_scale_of_weights():
     gains = hm.evaluate_labels([1, 0, 1, 0], [1, 1, 0, 0], weights=[1e-12] * 4).gains()["gain"]
     assert gains.to_list() == approx([4 / 5 - 1 / 2, 2 / 3 - 1 / 2])
+
+
+@pytest.mark.parametrize("dtype", [bool, np.int8, np.uint16, np.int64])
+def test_long_binary_columns_keep_their_rows(dtype):
+    gold, pred = np.zeros((2, 100_003), dtype)
+    gold[[0, -2, -1]], pred[[1, -1]] = 1, 1
+    r = hm.evaluate_labels(gold, pred)
+    assert (*triple(r), r.tn, r.errors()["document"].to_list()) == (1, 1, 2, 99_999, [0, 1, 100_001])
+    assert hm.evaluate_labels(gold, np.append(pred[:-1], 256)).labels == (0, 1, 256)

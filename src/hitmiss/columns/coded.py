@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -60,6 +61,20 @@ class Coded:
 
     def to_list(self) -> list[Any]:
         return list(map(self.values.__getitem__, self.codes.tolist()))
+
+
+class Bits(Coded):
+    """A long column of 0 and 1, kept 64 to a word until its rows are needed."""
+
+    def __init__(self, words: Array, rows: int, values: Sequence[Any]) -> None:
+        self.words, self._rows, self.values = words, rows, values
+
+    def __len__(self) -> int:
+        return self._rows
+
+    @cached_property
+    def codes(self) -> Array:  # type: ignore[override]
+        return np.unpackbits(self.words.view(np.uint8), count=self._rows)
 
 
 def library(value: object) -> str:
@@ -183,6 +198,8 @@ def _from_array(values: Array, name: str) -> Coded:
             )
         values = values[:, 0]
     kind = values.dtype.kind
+    if kind in "biu" and len(values) > CHUNK and (bits := _as_bits(values)):
+        return bits
     if kind in "iu" and len(values):
         return _from_integers(values)
     if kind == "M":
@@ -197,6 +214,22 @@ def _from_array(values: Array, name: str) -> Coded:
             return _from_integers(whole)
         return _by_sorting(values)
     return _from_list(values.tolist(), name)
+
+
+def _as_bits(values: Array) -> Bits | None:
+    def fits(chunk: Array) -> bool:
+        return chunk.dtype == bool or 0 <= np.bitwise_or.reduce(chunk) <= 1
+
+    def squeeze(part: slice) -> bool:
+        packed[part.start // 8 :][: -(-len(values[part]) // 8)] = np.packbits(values[part].astype(np.uint8))
+        return True
+
+    if not fits(values[:CHUNK]):
+        return None
+    packed = np.zeros(-(-len(values) // 64) * 8, np.uint8)
+    if not all(over_chunks(lambda part: fits(values[part]) and squeeze(part), len(values))):
+        return None
+    return Bits(packed.view(np.uint64), len(values), (False, True) if values.dtype == bool else range(2))
 
 
 def _from_integers(values: Array) -> Coded:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hitmiss.columns.coded import Coded
+from hitmiss.columns.coded import Bits, Coded
 from hitmiss.core.arrays import CHUNK, Array, over_chunks, ranked, run_starts, tally
 
 
@@ -44,6 +44,11 @@ def _keys(gold: Coded, pred: Coded, part: slice = slice(None), dtype: type = np.
 
 
 def _table(gold: Coded, pred: Coded, size: int, weights: Array | None) -> Array:
+    if isinstance(gold, Bits) and isinstance(pred, Bits) and weights is None:
+        ones, yeses, both = (
+            int(np.bitwise_count(words).sum()) for words in (gold.words, pred.words, gold.words & pred.words)
+        )
+        return np.array([len(gold) - ones - yeses + both, yeses - both, ones - both, both])
     if len(gold) <= CHUNK:
         return np.bincount(_keys(gold, pred), weights, size)
 
