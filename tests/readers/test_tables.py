@@ -296,3 +296,15 @@ def test_streaming_slices_and_refuses_ragged_rows(hitmiss, write, tmp_path, stre
         ]
     for row in ("50,a,1", "50,a,1,1,1"):
         assert "line 42" in hitmiss("score", write("b.csv", f"{frame.write_csv()}{row}\n")).err
+
+
+def test_a_far_stray_value_is_refused_but_far_formatting_is_harmless(tmp_path):
+    workbook, path = openpyxl.load_workbook(io.BytesIO(book([["gold", "pred"], [1, 1]]))), tmp_path / "a.xlsx"
+    corner = workbook.worksheets[-1]["XFD1048576"]
+    corner.number_format = "0.00"
+    workbook.save(path)
+    assert hm.evaluate_files(path).f1 == 1
+    corner.value = "x"
+    workbook.save(path)
+    with pytest.raises(hm.InputError, match="17,179,869,184 cells"):
+        hm.evaluate_files(path)

@@ -30,7 +30,7 @@ def plot() -> None:
 @app.command()
 @reads_files
 def surface(
-    gold: Annotated[str | None, Argument(metavar="[GOLD]", help="Gold, to mark systems from files.")] = None,
+    gold: Annotated[str | None, Argument(metavar="GOLD", help="Gold, to mark systems from files.")] = None,
     preds: Preds = None,
     *,
     reading: Reading,
@@ -58,7 +58,7 @@ def surface(
 def means(
     values: Annotated[
         list[float] | None,
-        Argument(metavar="[VALUE]...", help="The values to hold still: by default, a precision of 0.9."),
+        Argument(metavar="VALUE...", help="The values to hold still: by default, a precision of 0.9."),
     ] = None,
     output: Output = "means.png",
 ) -> None:

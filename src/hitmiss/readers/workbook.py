@@ -1,7 +1,11 @@
 """Excel workbooks."""
 
 import io
+import re
 import zipfile
+import zlib
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +16,8 @@ from hitmiss.readers import grid
 from hitmiss.readers.sheet import Sheet
 
 MAX_UNPACKED = 1 << 30
+MAX_CELLS = 50_000_000
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]*><[vif]')
 
 
 def read(data: bytes, name: str, wanted: str | None) -> Sheet:
@@ -37,7 +43,9 @@ def read(data: bytes, name: str, wanted: str | None) -> Sheet:
     except (
         fastexcel.FastExcelError,
         zipfile.BadZipFile,
-        NotImplementedError,
+        zlib.error,
+        EOFError,
+        RuntimeError,
         UnicodeError,
         OSError,
     ) as error:
@@ -67,7 +75,33 @@ def read(data: bytes, name: str, wanted: str | None) -> Sheet:
 def _check_size(data: bytes, name: str) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         size = sum(member.file_size for member in archive.infolist())
-    if size > MAX_UNPACKED:
-        raise InputError(
-            f"{name} unpacks to {size:,} bytes, and the limit is {MAX_UNPACKED:,}. Save it as CSV or Parquet."
-        )
+        if size > MAX_UNPACKED:
+            raise InputError(
+                f"{name} unpacks to {size:,} bytes, and the limit is {MAX_UNPACKED:,}. Save it as CSV or Parquet."
+            )
+        for member in archive.namelist():
+            if (
+                re.fullmatch(r"xl/worksheets/[^/]+\.xml", member)
+                and (cells := _area(archive, member)) > MAX_CELLS
+            ):
+                raise InputError(
+                    f"A sheet of {name} spans {cells:,} cells, and the limit is {MAX_CELLS:,}. "
+                    "Delete any stray cell far from the table, or save the table as CSV."
+                )
+
+
+def _area(archive: zipfile.ZipFile, member: str) -> int:
+    """Return the size of the rectangle around a sheet's values, all of which is allocated when it is read."""
+    with archive.open(member) as sheet:
+        corners = re.findall(rb'<dimension ref="(?:[A-Z]+\d+:)?([A-Z]{1,3})(\d{1,9})"', sheet.read(4096))
+    if not corners or _rectangle(corners) > MAX_CELLS:
+        # The stated size includes cells that are only formatted, which cost nothing.
+        return _rectangle(map(re.Match.groups, _FILLED_CELL.finditer(archive.read(member))))
+    return _rectangle(corners)
+
+
+def _rectangle(cells: Iterable[Any]) -> int:
+    height, last = 0, b"A"
+    for column, row in cells:
+        height, last = max(height, int(row)), max(last, column, key=lambda letters: letters.rjust(3))
+    return height * sum((letter - ord("@")) * 26**place for place, letter in enumerate(last[::-1]))
