@@ -90,7 +90,7 @@ def answer_and_megabytes(call: Call) -> tuple[Any, float]:
 def duration(seconds: float) -> str:
     if seconds < 1e-3:
         return f"{seconds * 1e6:.0f} µs"
-    return f"{seconds * 1e3:.3g} ms" if seconds < 1 else f"{seconds:.2f} s"
+    return f"{seconds * 1e3:.3g} ms" if seconds < 0.9995 else f"{seconds:.2f} s"
 
 
 HEADERS = ["Job", "Peer", "hitmiss", "Peer's time", "Speed-up", "Must reach", "× floor", "MB", "Peer's MB"]

@@ -12,7 +12,7 @@ Gold = Annotated[str, Argument(metavar="GOLD", help="The gold file or folder, or
 Pred = Annotated[str | None, Argument(metavar="PRED", help="The predictions, unless GOLD holds both sides.")]
 Preds = Annotated[
     list[str] | None,
-    Argument(metavar="PRED...", help="Each system's predictions; the first is the baseline."),
+    Argument(metavar="PRED", help="Each system's predictions; the first is the baseline."),
 ]
 Beta = Annotated[float, Option(help="How many times as much recall matters as precision.")]
 Json = Annotated[bool, Option("--json", help="Print JSON instead of text.")]

@@ -58,7 +58,7 @@ def surface(
 def means(
     values: Annotated[
         list[float] | None,
-        Argument(metavar="VALUE...", help="The values to hold still: by default, a precision of 0.9."),
+        Argument(metavar="VALUE", help="The values to hold still: by default, a precision of 0.9."),
     ] = None,
     output: Output = "means.png",
 ) -> None:
