@@ -92,7 +92,11 @@ def assert_agrees(name, *arguments, **options):
 @pytest.mark.parametrize("name", ours.__all__)
 def test_signatures_are_scikit_learns(name):
     mine, theirs = (inspect.signature(getattr(module, name)).parameters.values() for module in (ours, peer))
-    assert [(p.name, p.kind, p.default) for p in mine] == [(p.name, p.kind, p.default) for p in theirs]
+    # From 1.10, scikit-learn writes a default average of None as "warn", to announce a change.
+    expected = [
+        (p.name, p.kind, None if (p.name, p.default) == ("average", "warn") else p.default) for p in theirs
+    ]
+    assert [(p.name, p.kind, p.default) for p in mine] == expected
 
 
 @pytest.mark.parametrize(

@@ -233,4 +233,4 @@ def test_long_binary_columns_keep_their_rows(dtype):
     gold[[0, -2, -1]], pred[[1, -1]] = 1, 1
     r = hm.evaluate_labels(gold, pred)
     assert (*triple(r), r.tn, r.errors()["document"].to_list()) == (1, 1, 2, 99_999, [0, 1, 100_001])
-    assert hm.evaluate_labels(gold, np.append(pred[:-1], 256)).labels == (0, 1, 256)
+    assert hm.evaluate_labels(gold, np.append(pred[:-1], np.array([256]))).labels == (0, 1, 256)
