@@ -72,48 +72,32 @@ def means(
     _write(plots.means(values) if values else plots.means(), output, [])
 
 
-@app.command()
-@reads_files
-def curve(
-    gold: Gold,
-    pred: Pred = None,
-    *,
-    reading: Reading,
-    output: Output = "curve.png",
-    beta: Beta = 1.0,
-    min_precision: MinPrecision = None,
-    min_recall: MinRecall = None,
-) -> None:
-    """Precision against recall, with the best threshold."""
-    from hitmiss import plots
+def _add_threshold_plot(name: str, summary: str) -> None:
+    """Add the command that tunes a threshold and draws it with the plot of the same name."""
 
-    inputs = _checked(output, reading, gold, pred)
-    tuned = loading.load_threshold(
-        gold, pred, reading, beta=beta, min_precision=min_precision, min_recall=min_recall
-    )
-    _write(plots.curve(tuned), output, inputs)
+    @app.command(name, help=summary)
+    @reads_files
+    def draw(
+        gold: Gold,
+        pred: Pred = None,
+        *,
+        reading: Reading,
+        output: Output = f"{name}.png",
+        beta: Beta = 1.0,
+        min_precision: MinPrecision = None,
+        min_recall: MinRecall = None,
+    ) -> None:
+        from hitmiss import plots
+
+        inputs = _checked(output, reading, gold, pred)
+        tuned = loading.load_threshold(
+            gold, pred, reading, beta=beta, min_precision=min_precision, min_recall=min_recall
+        )
+        _write(getattr(plots, name)(tuned), output, inputs)
 
 
-@app.command()
-@reads_files
-def threshold(
-    gold: Gold,
-    pred: Pred = None,
-    *,
-    reading: Reading,
-    output: Output = "threshold.png",
-    beta: Beta = 1.0,
-    min_precision: MinPrecision = None,
-    min_recall: MinRecall = None,
-) -> None:
-    """F-beta against the threshold."""
-    from hitmiss import plots
-
-    inputs = _checked(output, reading, gold, pred)
-    tuned = loading.load_threshold(
-        gold, pred, reading, beta=beta, min_precision=min_precision, min_recall=min_recall
-    )
-    _write(plots.threshold(tuned), output, inputs)
+_add_threshold_plot("curve", "Precision against recall, with the best threshold.")
+_add_threshold_plot("threshold", "F-beta against the threshold.")
 
 
 @app.command()

@@ -117,8 +117,14 @@ class Aligned:
         return documents
 
 
-def align(gold: Any, pred: Any, convert: Callable[[Any, str], Any], noun: str) -> Aligned:
-    """Return both sides converted to columns, with pred in gold's order."""
+def align(
+    gold: Any,
+    pred: Any,
+    convert: Callable[[Any, str], Any],
+    noun: str,
+    convert_pred: Callable[[Any, str], Any] | None = None,
+) -> Aligned:
+    """Return both sides converted to columns, with pred in gold's order. Pred may have its own conversion."""
     left, right = Column.of(gold, "gold"), Column.of(pred, "pred")
     if (left.ids is None) != (right.ids is None) and left is not gold:
         raise InputError(
@@ -126,7 +132,7 @@ def align(gold: Any, pred: Any, convert: Callable[[Any, str], Any], noun: str) -
         )
     index = _pandas_index(gold)
     _check_same_order(index, _pandas_index(pred), "pred")
-    gold, pred = convert(left.values, left.name), convert(right.values, right.name)
+    gold, pred = convert(left.values, left.name), (convert_pred or convert)(right.values, right.name)
     documents = Aligned(
         gold, pred, left.without_values(), right.without_values(), len(gold), gold_index=index
     )

@@ -52,6 +52,11 @@ class Coded:
             sum(over_chunks(lambda part: tally(self.codes[part], size), len(self), 4 * max(CHUNK, size)))
         )
 
+    def used(self) -> list[Any]:
+        """Return the values that some row holds."""
+        sizes = self.sizes() if len(self) > CHUNK else np.bincount(self.codes)
+        return list(map(self.values.__getitem__, sizes.nonzero()[0].tolist()))
+
     def missing(self) -> Array | None:
         """Return a mask of the rows with no value, or None if there cannot be any."""
         if isinstance(self.values, range):

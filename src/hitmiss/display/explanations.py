@@ -28,10 +28,10 @@ _FIX_WORDS = {
 _FAR_APART = 0.1
 
 
-def interval_words(interval: Sequence[float] | None, level: float = 0.95) -> str:
+def interval_words(interval: Sequence[float] | None) -> str:
     if interval is None or math.isnan(interval[0]):
         return ""
-    return f" ({level * 100:g}% interval {decimal(interval[0])} to {decimal(interval[1])})"
+    return f" (95% interval {decimal(interval[0])} to {decimal(interval[1])})"
 
 
 def too_few_units(units: int, noun: str) -> str:

@@ -84,8 +84,7 @@ def detect_task(gold: Any, scores: Any) -> str:
 
 
 def _aligned(gold: Any, scores: Any, convert_gold: Any, convert_scores: Any, noun: str) -> Aligned:
-    converters = iter((convert_gold, convert_scores))
-    return align(gold, scores, lambda values, name: next(converters)(values, name), noun).settle_missing(noun)
+    return align(gold, scores, convert_gold, noun, convert_scores).settle_missing(noun)
 
 
 def _numbers(values: Any, name: str) -> _Numbers:
@@ -102,9 +101,7 @@ def binary_problem(gold: Any, scores: Any, *, positive: Any = None, groups: Any 
             f"The scores have shape {rows.pred.values.shape}. Pass the positive class's column alone."
         )
     values = rows.gold.values
-    present = (
-        set(values) if len(values) <= 2 else {values[code] for code in np.flatnonzero(rows.gold.sizes())}
-    )
+    present = set(values if len(values) <= 2 else rows.gold.used())
     label = binary.positive_class({value for value in present if not is_missing(value)}, plain(positive))
     if twins := [value for value in present if value != label and fold(value) == fold(label)]:
         raise InputError(

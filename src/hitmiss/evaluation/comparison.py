@@ -148,19 +148,22 @@ class Comparison:
         """Return the verdict, the size of the difference, and how sure it is."""
         measure, matching = self.measure, self.baseline.matching
         (before, after), (low, high), (fixed, broke) = self.values, self.interval, self._fixed_and_broke()
-        undefined = (
-            f"{metric_name(measure.metric, measure.beta)} is n/a for a system, so there is no gap to test."
+        metric = metric_name(measure.metric, measure.beta)
+        how_sure = (
+            f"{metric} is n/a for a system, so there is no gap to test."
+            if np.isnan(self.delta)
+            else explanations.meaning_of_p(
+                self.p_value, self.p_adjusted, self.significant, matching.unit_noun
+            )
         )
         lines = [
             self.verdict,
-            f"{metric_name(measure.metric, measure.beta)} goes from {decimal(before)} to {decimal(after)}: "
+            f"{metric} goes from {decimal(before)} to {decimal(after)}: "
             f"{points(self.delta)} points ({self.level * 100:g}% interval {points(low)} to {points(high)}), "
             f"{account.scope(matching, measure)}.",
-            explanations.meaning_of_p(self.p_value, self.p_adjusted, self.significant, matching.unit_noun),
+            how_sure,
             f"{printable(self.names[1])} fixed {counted(fixed, 'mistake')} and made {counted(broke, 'new one')}.",
         ]
-        if np.isnan(self.delta):
-            lines[2] = undefined
         if self.significant and low < 0 < high:
             lines.append(
                 "The interval is padded for caution and reaches past 0; the verdict follows the test."

@@ -156,7 +156,7 @@ def _is_wide(values: Any) -> bool:
 
 
 def _used(side: Coded, name: str) -> set[Any]:
-    used = set(map(side.values.__getitem__, np.bincount(side.codes).nonzero()[0].tolist()))
+    used = set(side.used())
     for label in () if isinstance(side.values, range) else used:
         if not isinstance(label, str | int):
             raise InputError(

@@ -37,7 +37,6 @@ class LabelMatching(Matching):
         labels: Any = None,
         ignore: Any = None,
         weights: Any = None,
-        exact: bool = False,
     ) -> None:
         rows = align(gold, pred, encode, self.noun)
         ignored = None if ignore is None else as_labels(ignore, "ignore")
@@ -47,14 +46,14 @@ class LabelMatching(Matching):
         chosen = None if labels is None else as_labels(labels, "labels")
 
         cells = count_cells(rows.gold, rows.pred, rows.repeats)
-        self._vocabulary = words = unite(cells.gold, cells.pred, chosen, rows.notices, cells.sizes, exact)
+        self._vocabulary = words = unite(cells.gold, cells.pred, chosen, rows.notices, cells.sizes)
         self.labels = words.labels
         self._sizes = cells.sizes
         if float in map(type, words.labels):
-            predicted = {cells.pred.values[code] for code in cells.pred.codes.tolist()}
+            predicted = set(cells.pred.used())
             names = rows.gold_source.name, rows.pred_source.name
             binary.refuse_probabilities(words.gold_labels, predicted, chosen or (), names)
-        reported = words.reported if exact else self._choose_headline(positive, chosen is not None)
+        reported = self._choose_headline(positive, chosen is not None)
 
         if self.weights is not None:
             cells = count_cells(rows.gold, rows.pred, self._row_weights())

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from hitmiss.columns.coded import is_missing
+from hitmiss.columns.coded import Coded, is_missing
 from hitmiss.core.arrays import NONE, Array
 from hitmiss.core.errors import InputError
 from hitmiss.core.spelling import Label, fold_name, in_order
@@ -94,9 +94,7 @@ class Catalogue:
     def __init__(
         self, rules: Names, written: list[Label], used: tuple[Array, Array], eligible: list[Label]
     ) -> None:
-        gold, pred = (
-            set(map(written.__getitem__, np.flatnonzero(np.bincount(codes)).tolist())) for codes in used
-        )
+        gold, pred = (set(Coded(codes, written).used()) for codes in used)
         check_types(gold - pred, pred - gold, disjoint_is_error=False)
         # The last spelling of a key is the one shown, so the dictionary beats gold and gold beats pred.
         ranks = pred - gold, gold.difference(eligible), eligible

@@ -57,7 +57,6 @@ class TagMatching(SpanMatching):
         min_overlap: float | None = None,
         id2label: Any = None,
         word_ids: Any = None,
-        exact: bool = False,
     ) -> None:
         check_choice("repair", repair, REPAIRS)
         scheme = None if scheme is None else schemes.scheme_name(scheme)
@@ -78,7 +77,7 @@ class TagMatching(SpanMatching):
         left = self._read("gold", self.positions.gold.flat, scheme == "IO")
         right = self._read("pred", self.positions.pred.flat, scheme == "IO")
         chosen = None if labels is None else as_labels(labels, "labels")
-        words = unite(left.types, right.types, chosen, self.notices, right.sizes, exact)
+        words = unite(left.types, right.types, chosen, self.notices, right.sizes)
         starts = tag_positions.sentence_starts(self.positions.gold.lengths)
         gold_entities = schemes.decode(left.codes, left.tags, words.gold_table, starts)
         pred_entities = schemes.decode(right.codes, right.tags, words.pred_table, starts)

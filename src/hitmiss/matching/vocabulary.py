@@ -63,7 +63,7 @@ def unite(
 
 
 def _used(column: Coded) -> set[Label]:
-    used = {column.values[code] for code in np.bincount(column.codes).nonzero()[0].tolist()}
+    used = set(column.used())
     return used if isinstance(column.values, range) else {value for value in used if not is_missing(value)}
 
 

@@ -119,7 +119,7 @@ def _text_beside(annotations: Path, settings: Settings) -> str | None:
     path = annotations.with_suffix(".txt")
     if path == annotations or not path.is_file():
         return None
-    return text.decode(text.read_bytes(path, name_of(path)), name_of(path), settings.encoding)
+    return text.read(path, name_of(path), settings.encoding)
 
 
 def _read_folder(folder: Path, settings: Settings) -> Sheet:
@@ -134,7 +134,7 @@ def _read_folder(folder: Path, settings: Settings) -> Sheet:
     if annotated := [path for path in files if path.suffix.lower() == ".ann"]:
         documents = []
         for path in annotated:
-            content = text.decode(text.read_bytes(path, name_of(path)), name_of(path), settings.encoding)
+            content = text.read(path, name_of(path), settings.encoding)
             documents.append(
                 (key(path), name_of(path), text.with_plain_newlines(content), _text_beside(path, settings))
             )

@@ -17,7 +17,7 @@ def _load(path: Any, encoding: str | None) -> Any:
     """Return a JSON file's value, or the rows of a table, any header included."""
     name = formats.name_of(path)
     if Path(path).suffix.lower() == ".json":
-        content = text.decode(text.read_bytes(Path(path), name), name, encoding)
+        content = text.read(Path(path), name, encoding)
         return next(iter(json_files.parse(content, name)), None)
     sheet = formats.read(path, formats.Settings(encoding=encoding))
     rows = zip(*map(as_list, sheet.columns.values()), strict=True)

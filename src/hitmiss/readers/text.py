@@ -12,6 +12,10 @@ from hitmiss.core.words import printable, quoted
 MAX_LINE = 1 << 24
 
 
+def read(path: Path, name: str, encoding: str | None) -> str:
+    return decode(read_bytes(path, name), name, encoding)
+
+
 def read_bytes(path: Path, name: str) -> bytes:
     try:
         return sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()

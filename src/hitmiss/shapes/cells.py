@@ -78,9 +78,9 @@ def is_unique(cells: Cells) -> bool:
     return bool(run_starts(hashes).all()) or cells.n_unique() == len(cells)
 
 
-def as_labels(sheet: Sheet, name: str, cells: Any = None) -> Coded:
+def as_labels(sheet: Sheet, name: str) -> Coded:
     """Return labels as written, but for outer spaces, and with 1.0 as 1 and TRUE as true."""
-    coded = encode(single(sheet, name) if cells is None else cells, sheet.name)
+    coded = encode(single(sheet, name), sheet.name)
     if isinstance(coded.values, range):
         return coded
     padded = [isinstance(value, str) and value != value.strip() != "" for value in coded.values]

@@ -97,8 +97,7 @@ def confident_only(side: Side, task: str, threshold: float) -> Side:
 
 
 def _classes(gold: Side) -> set[Any]:
-    labels = (gold.values.values[code] for code in np.flatnonzero(gold.values.sizes()))
-    return {label for label in labels if not is_missing(label)}
+    return {label for label in gold.values.used() if not is_missing(label)}
 
 
 def orient_confidence(side: Side, gold: Side, positive: Any) -> None:

@@ -5,7 +5,6 @@ and whether lists are a 0/1 matrix. Each batch reports what it saw, so that the 
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
@@ -98,10 +97,10 @@ def evidence_of(matching: Matching, has_fields: bool) -> Evidence:
         )
     elif isinstance(matching, OffsetMatching):
         seen.gold_labels, seen.pred_labels = (
-            set(_used(encode(read_spans(side.flat, str).labels, "labels"))) for side in sides
+            set(encode(read_spans(side.flat, str).labels, "labels").used()) for side in sides
         )
     elif has_fields:
-        seen.gold_labels, seen.pred_labels = ({item.field for item in _used(side.flat)} for side in sides)
+        seen.gold_labels, seen.pred_labels = ({item.field for item in side.flat.used()} for side in sides)
     else:
         is_matrix = any(notice.kind == "matrix" for notice in matching.notices)
         seen.widths = {int(sides[0].lengths[0]) if is_matrix else 0}
@@ -115,12 +114,8 @@ def _joined(same: dict[Label, Label], one: Label, other: Label) -> bool:
     return same.get(one, one) == same.get(other, other)
 
 
-def _used(column: Coded) -> list[Any]:
-    return [column.values[code] for code in np.flatnonzero(column.sizes()).tolist()]
-
-
 def _tags(column: Coded, scheme: str) -> set[tuple[str, Tag]]:
-    written = [tag for tag in _used(column) if isinstance(tag, str) and tag.strip()]
+    written = [tag for tag in column.used() if isinstance(tag, str) and tag.strip()]
     read = schemes.read_tags(written, bare_allowed=scheme == "IO")
     return {(text, tag) for text, tag in zip(written, read, strict=True) if tag}
 
