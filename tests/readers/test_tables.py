@@ -308,3 +308,16 @@ def test_a_far_stray_value_is_refused_but_far_formatting_is_harmless(tmp_path):
     workbook.save(path)
     with pytest.raises(hm.InputError, match="17,179,869,184 cells"):
         hm.evaluate_files(path)
+
+
+@pytest.mark.parametrize(("separator", "counts"), [("/", (2, 0, 0)), ("none", (0, 1, 1))])
+def test_a_threshold_keeps_the_chosen_separator(write, separator, counts):
+    gold = write("gold.csv", "id,products\n1,Brio/Galo\n2,\n")
+    pred = write("pred.csv", "id,products,score\n1,Galo/Brio,0.9\n2,Brio;Zentra,0.1\n")
+    assert triple(hm.evaluate_files(gold, pred, separator=separator, threshold=0.5)) == counts
+
+
+def test_a_threshold_does_not_split_names_that_are_to_stay_whole(write):
+    gold = write("gold.csv", "id,products\n1,Brio;Max\n2,\n")
+    pred = write("pred.csv", "id,products,score\n1,Brio;Max,0.9\n2,Galo,0.1\n")
+    assert triple(hm.evaluate_files(gold, pred, separator="none", threshold=0.5)) == (1, 0, 0)

@@ -62,7 +62,7 @@ def assemble(gold: Sheet, pred: Sheet | None, request: Request, options: dict[st
     if isinstance(right.values, np.ndarray):
         cutoff.orient_confidence(right, left, options.get("positive"))
     if not request.keep_scores:
-        _apply_threshold(result, request.threshold)
+        _apply_threshold(result, request.threshold, request.separator)
     if task == "labels":
         labelled.agree_on_yes_and_no(result.gold, result.pred)
     if task == "sets":
@@ -122,7 +122,7 @@ def _convert(result: Assembly, shapes: list[str | None]) -> None:
         result.gold.values = cutoff.indicators(result.gold, None)
 
 
-def _apply_threshold(result: Assembly, threshold: float | None) -> None:
+def _apply_threshold(result: Assembly, threshold: float | None, separator: str | None) -> None:
     gold, pred = result.gold, result.pred
     if isinstance(pred.values, pl.DataFrame | np.ndarray):
         threshold = cutoff.default_for(pred) if threshold is None else threshold
@@ -131,7 +131,7 @@ def _apply_threshold(result: Assembly, threshold: float | None) -> None:
         else:
             pred.values = cutoff.two_classes(pred, threshold, gold, result.options.get("positive"))
     elif threshold is not None:
-        result.pred = cutoff.confident_only(pred, result.task, threshold)
+        result.pred = cutoff.confident_only(pred, result.task, threshold, separator)
     result.reading["threshold"] = threshold
 
 

@@ -73,7 +73,7 @@ def two_classes(side: Side, threshold: float | None, gold: Side, positive: Any) 
     return Coded(np.where(np.isnan(side.values), 2, reached), [negative, positive, None])
 
 
-def confident_only(side: Side, task: str, threshold: float) -> Side:
+def confident_only(side: Side, task: str, threshold: float, separator: str | None) -> Side:
     """Return the spans or names whose confidence reaches the threshold."""
 
     def confidence(item: Any) -> float:
@@ -87,7 +87,7 @@ def confident_only(side: Side, task: str, threshold: float) -> Side:
         )
 
     if task == "sets":
-        side = replace(named.sets(side.choice, None, scored=True), ids=side.ids)
+        side = replace(named.sets(side.choice, separator, scored=True), ids=side.ids)
     kept = [
         items and [item for item in items if confidence(item) >= threshold] for items in as_list(side.values)
     ]
