@@ -221,3 +221,19 @@ def test_too_many_combinations_are_refused_and_probabilities_sooner(monkeypatch)
 def test_an_option_given_as_an_iterator_reaches_every_batch():
     names = [["a", "b"], ["a", "b"]]
     assert in_batches(1, names, names, task="sets", labels=iter(["a"])).tp == 2
+
+
+@pytest.mark.parametrize("engine", LAZY)
+def test_groups_leave_the_mean_over_documents_as_it_is(engine):
+    rows = pl.DataFrame(
+        {
+            "gold": [["a"], ["b", "c"], ["a"], ["c"]],
+            "pred": [["a"], ["b"], ["c"], ["c"]],
+            "site": [1, 1, 1, 2],
+        }
+    )
+    result = hm.evaluate_frame(engine(rows), gold="gold", pred="pred", task="sets", groups="site")
+    assert result.samples.f1 == pytest.approx((1 + 2 / 3 + 0 + 1) / 4)
+    assert "0.6667" in str(result)
+    with pytest.raises(hm.InputError, match="Leave groups out"):
+        result.interval(average="samples")

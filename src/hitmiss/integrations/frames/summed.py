@@ -71,7 +71,15 @@ class SummedMatching(Matching):
     def documents(self) -> int:
         return int(self._tally.pooled.repeats.sum())
 
+    def document_totals(self) -> DocumentCounts:
+        return super().document_totals() if self.task == "tags" else self._tally.pooled
+
     def unit_counts(self, measure: Measure) -> DocumentCounts:
+        if measure.average == "samples" and self.groups is not None and self.task != "tags":
+            raise InputError(
+                "This interval needs each document's counts within its group, and only the groups' totals were "
+                "fetched. Leave groups out, ask for another average, or collect the table first."
+            )
         if self._per_label is not None:
             return measure.narrow(self._per_label)
         if measure.average not in ("micro", "samples"):
