@@ -1,0 +1,137 @@
+"""The exact sweep over scores. Thresholds, curves and both areas are all read off it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hitmiss.core.arrays import Array, over_chunks, run_starts, take_rows
+from hitmiss.core.documents import DocumentCounts
+from hitmiss.core.negatives import Cells
+
+UNREACHABLE = -np.inf
+"""The score of a gold item that was never proposed, so that no threshold finds it."""
+End = Literal["left", "right"]
+
+
+@dataclass
+class Scored:
+    """Scores, each with its weight and resampling unit where there are any."""
+
+    scores: Array
+    weight: Array | None = None
+    unit: Array | None = None
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def take(self, rows: Array) -> "Scored":
+        return take_rows(Scored(self.scores, self.weight, self.unit), rows)
+
+    def sorted(self) -> "Ranked":
+        """Return these in rising order. Bare scores are sorted in place."""
+        if self.weight is not None or self.unit is not None:
+            return Ranked(**vars(self.take(self.scores.argsort())))
+        self.scores.sort()
+        return Ranked(self.scores)
+
+    @property
+    def weights(self) -> Array:
+        return np.ones(len(self)) if self.weight is None else self.weight
+
+
+class Ranked(Scored):
+    """Scores in rising order."""
+
+    def take(self, rows: Array) -> "Ranked":
+        return Ranked(**vars(super().take(rows)))
+
+    def place(self, thresholds: ArrayLike, end: End = "left") -> Array:
+        """Return how many scores lie under each threshold; with "right", at or under it."""
+        return np.asarray(self.scores.searchsorted(np.asarray(thresholds), end))
+
+    def before(self, places: Array) -> Array:
+        """Return the weight of the scores before each place."""
+        return places if self.weight is None else self._sums[0][places]
+
+    def onward(self, places: Array) -> Array:
+        """Return the weight of the scores from each place on."""
+        return len(self) - places if self.weight is None else self._sums[1][places]
+
+    @property
+    def total(self) -> float:
+        return len(self) if self.weight is None else float(self._sums[0][-1])
+
+    @cached_property
+    def _sums(self) -> tuple[Array, Array]:
+        # Each end has its own sum, as taking one from the total would leave rounding error where 0 is meant.
+        return np.append(0, self.weights.cumsum()), np.append(self.weights[::-1].cumsum()[::-1], 0)
+
+
+@dataclass
+class Sweep:
+    """The scores of the answers that would be right, and of those that would be junk."""
+
+    hits: Ranked
+    junk: Ranked
+
+    @classmethod
+    def of(cls, answers: Scored, right: Array) -> Self:
+        """Sort each kind apart, which needs no argsort and is several times faster."""
+        kinds = [right, ~right]
+        if answers.weight is not None:
+            kinds = [kind & (answers.weight > 0) for kind in kinds]
+        return cls(*(answers.take(kind).sorted() for kind in kinds))
+
+    def counts_at(self, thresholds: ArrayLike) -> Cells:
+        """Return the counts when a score at or above the threshold is positive."""
+        hits, junk = self.hits.place(thresholds), self.junk.place(thresholds)
+        return Cells(
+            self.hits.onward(hits), self.junk.onward(junk), self.hits.before(hits), self.junk.before(junk)
+        )
+
+    def hit_scores(self) -> Array:
+        """Return the distinct scores at which something is found."""
+        scores = self.hits.scores[self.hits.place(UNREACHABLE, "right") :]
+        distinct: Array = scores[run_starts(scores)]
+        return distinct
+
+    def distinct_scores(self) -> Array:
+        # Two sorted runs, which a stable sort merges in one pass.
+        scores = np.sort(np.concatenate([self.hit_scores(), self.junk.scores]), kind="stable")
+        distinct: Array = scores[run_starts(scores)]
+        return distinct
+
+    def junk_places(self) -> tuple[Array, Array]:
+        """Return, for each hit, how many junk scores lie under it, and how many at or under it."""
+        hits, junk = self.hits.scores, self.junk.scores
+
+        def search(part: slice) -> Array:
+            # A stretch of hits needs only a stretch of the junk, and that fits the cache.
+            scores = hits[part]
+            first, last = junk.searchsorted(scores[0]), junk.searchsorted(scores[-1], "right")
+            near = np.append(junk[first:last], np.nan)
+            places = np.tile(near.searchsorted(scores), (2, 1))
+            tied = np.flatnonzero(near[places[0]] == scores)
+            places[1, tied] = near.searchsorted(scores[tied], "right")
+            return places + first
+
+        under, up_to = np.hstack(over_chunks(search, len(hits))) if len(hits) else np.zeros((2, 0), np.intp)
+        return under, up_to
+
+    def hit_places(self) -> Array:
+        """Return, for each hit, how many hits score less."""
+        return np.maximum.accumulate(np.arange(len(self.hits)) * run_starts(self.hits.scores))
+
+    def outcomes(self, said_yes: tuple[Array, Array]) -> tuple[DocumentCounts, Array | None]:
+        """Return each answer's counts and unit, given a mask of the hits, and one of the junk, that count."""
+        sides, cell = (self.hits, self.junk), np.concatenate([2 - 2 * said_yes[0], 3 - 2 * said_yes[1]])
+        weight = None if self.hits.weight is None else np.concatenate([side.weights for side in sides])
+        unit = None if self.hits.unit is None else np.append(self.hits.unit, self.junk.unit)
+        repeats = np.ones(len(cell), np.intp)
+        if weight is None and unit is None:
+            cell, repeats = np.unique(cell, return_counts=True)
+        every, counts = np.arange(len(cell)), np.eye(3, 4)[:, cell] * (1 if weight is None else weight)
+        return DocumentCounts(every, np.zeros_like(every), counts, 1, repeats, weight), unit
