@@ -1,38 +1,26 @@
 import inspect
 import pickle
-import warnings
+import subprocess
+import sys
+import tracemalloc
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 from sklearn import metrics as peer
 from sklearn.datasets import make_classification
-from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, cross_val_score
 
 from hitmiss import InputError
 from hitmiss.integrations import sklearn as ours
+from tests.integrations.sklearn_peer import POOLS, assert_agrees, column_vector, seeded
 
-seeded = settings(derandomize=True, deadline=None, max_examples=120, database=None)
-POOLS = [
-    [0, 1],
-    [-1, 1],
-    [False, True],
-    [0.0, 1.0, 2.0],
-    [3, 7, 1000, -5],
-    ["a", "A", " a", ""],
-    ["no", "yes"],
-]
 ZERO_DIVISION = st.sampled_from(["warn", 0, 1, 1.0, np.nan])
-
-
-def column_vector(values):
-    return np.array(values)[:, None]
 
 
 @st.composite
@@ -60,33 +48,7 @@ def targets(draw):
     return form(draw(column(values))), form(draw(column(values))), options, pool
 
 
-def outcome(function, *arguments, **options):
-    """Return a call's result, or ValueError, and whether it warned of 0/0."""
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        try:
-            result = function(*arguments, **options)
-        except ValueError:
-            return ValueError, False
-    return result, any(warning.category is UndefinedMetricWarning for warning in caught)
-
-
-def assert_same(actual, expected):
-    assert type(actual) is type(expected), (actual, expected)
-    if isinstance(expected, dict):
-        assert list(actual) == list(expected)
-        assert_same(tuple(actual.values()), tuple(expected.values()))
-    elif isinstance(expected, tuple):
-        for one, other in zip(actual, expected, strict=True):
-            assert_same(one, other)
-    elif isinstance(expected, float | np.ndarray):
-        np.testing.assert_allclose(actual, expected, atol=1e-12, strict=True)
-    else:
-        assert actual == expected
-
-
-def assert_agrees(name, *arguments, **options):
-    assert_same(*(outcome(getattr(module, name), *arguments, **options) for module in (ours, peer)))
+DENSE = targets().filter(lambda case: not sparse.issparse(case[0]))
 
 
 @pytest.mark.parametrize("name", ours.__all__)
@@ -96,7 +58,7 @@ def test_signatures_are_scikit_learns(name):
     expected = [
         (p.name, p.kind, None if (p.name, p.default) == ("average", "warn") else p.default) for p in theirs
     ]
-    assert [(p.name, p.kind, p.default) for p in mine] == expected
+    np.testing.assert_equal([(p.name, p.kind, p.default) for p in mine], expected)
 
 
 @pytest.mark.parametrize(
@@ -130,10 +92,7 @@ def test_accuracy_agrees(case, normalize):
 
 
 @seeded
-@given(
-    targets().filter(lambda case: not sparse.issparse(case[0])),
-    st.sampled_from([None, "true", "pred", "all"]),
-)
+@given(DENSE, st.sampled_from([None, "true", "pred", "all"]))
 def test_confusion_matrices_agree(case, normalize):
     gold, pred, options, _ = case
     assert_agrees("confusion_matrix", gold, pred, normalize=normalize, **options)
@@ -148,12 +107,100 @@ def test_reports_agree_to_the_character(case, digits, output_dict, zero_division
     assert_agrees("classification_report", gold, pred, **options)
 
 
+@seeded
+@given(DENSE, st.booleans())
+def test_balanced_accuracy_and_mcc_agree(case, adjusted):
+    gold, pred, options, _ = case
+    weights = options["sample_weight"]
+    assert_agrees("balanced_accuracy_score", gold, pred, sample_weight=weights, adjusted=adjusted)
+    assert_agrees("matthews_corrcoef", gold, pred, sample_weight=weights)
+
+
+@pytest.mark.parametrize("weights", [None, "linear", "quadratic"])
+@seeded
+@given(DENSE, st.sampled_from([np.nan, 0, -1.0, 2]))
+def test_kappa_agrees(weights, case, undefined):
+    gold, pred, options, _ = case
+    assert_agrees("cohen_kappa_score", gold, pred, weights=weights, replace_undefined_by=undefined, **options)
+
+
+def test_mcc_of_one_class_is_zero_whatever_the_weights_round_to():
+    rng = np.random.default_rng(0)
+    for weights in rng.random((50, 30)):
+        sides = np.zeros(30, int), rng.integers(0, 5, 30)
+        assert ours.matthews_corrcoef(*sides, sample_weight=weights) == 0
+        assert ours.matthews_corrcoef(*sides[::-1], sample_weight=weights) == 0
+
+
+def test_memory_does_not_grow_with_classes_squared():
+    labels = np.arange(10_000)
+    tracemalloc.start()
+    scores = [ours.cohen_kappa_score(labels, labels, weights=each) for each in (None, "linear", "quadratic")]
+    scores += [ours.matthews_corrcoef(labels, labels), ours.balanced_accuracy_score(labels, labels)]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert scores == pytest.approx([1] * 5)
+    assert peak < 1000 * len(labels)
+
+
+@pytest.mark.parametrize(
+    ("pred", "options", "message"),
+    [
+        ([0], {}, "y1 has 2 rows and y2 has 1"),
+        ([0, 0.5], {}, "y2 holds 0.5"),
+        ([[0, 1], [1, 0]], {}, "y2 is a matrix"),
+        ([0, 1], {"labels": [2]}, "y1 has none of the labels 2"),
+        ([0, 1], {"weights": "cubic"}, "weights cannot be"),
+        ([0, 1], {"replace_undefined_by": "warn"}, "from -1 to 1"),
+        ([0, 1], {"sample_weight": [1, -2]}, r"sample_weight\[1\] is -2"),
+    ],
+)
+def test_kappa_names_the_argument_that_it_refuses(pred, options, message):
+    with pytest.raises(InputError, match=message):
+        ours.cohen_kappa_score([0, 1], pred, **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "classes", "options"),
+    [
+        ("balanced_accuracy_score", 3, {}),
+        ("matthews_corrcoef", 3, {}),
+        ("cohen_kappa_score", 3, {"weights": "quadratic"}),
+        ("average_precision_score", 2, {"response_method": "predict_proba", "pos_label": "a"}),
+        ("average_precision_score", 3, {"response_method": "decision_function"}),
+        ("roc_auc_score", 2, {"response_method": "decision_function"}),
+        ("roc_auc_score", 3, {"response_method": "predict_proba", "multi_class": "ovo"}),
+    ],
+)
+def test_cross_validation_gives_the_same_scores(name, classes, options):
+    features, codes = make_classification(90, n_classes=classes, n_informative=4, random_state=0)
+    labels = np.array(["a", "b", "c"])[codes]
+    mine, theirs = (
+        cross_val_score(LogisticRegression(), features, labels, scoring=scorer, cv=3, error_score="raise")
+        for scorer in (peer.make_scorer(getattr(module, name), **options) for module in (ours, peer))
+    )
+    assert mine == pytest.approx(theirs)
+
+
+def test_scikit_learn_is_not_imported():
+    script = (
+        "from hitmiss.integrations.sklearn import *; import sys; roc_auc_score([1], [1]); print(*sys.modules)"
+    )
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert {"sklearn", "scipy", "polars"}.isdisjoint(run.stdout.split())
+
+
 def test_many_rows_and_labels_agree():
     rng = np.random.default_rng(0)
     gold = rng.integers(0, 400, 100_000)
     pred = np.where(rng.random(len(gold)) < 0.7, gold, rng.integers(0, 420, len(gold)))
     assert_agrees("classification_report", gold, pred, digits=6)
     assert_agrees("f1_score", gold, pred, average="weighted", sample_weight=rng.normal(1, 1, len(gold)))
+    weights = rng.random(len(gold))
+    assert_agrees("balanced_accuracy_score", gold, pred, sample_weight=weights)
+    assert_agrees("matthews_corrcoef", gold, pred, sample_weight=weights)
+    for cost in (None, "linear", "quadratic"):
+        assert_agrees("cohen_kappa_score", gold, pred, weights=cost, sample_weight=weights)
 
 
 @pytest.mark.parametrize("options", [{"average": "macro", "pos_label": None}, {"pos_label": "b"}])
@@ -204,7 +251,14 @@ def test_warnings_point_at_the_callers_line():
         ours.precision_recall_fscore_support([1, 0], [0, 0], average="macro", pos_label=0)
         ours.f1_score([1, 0], [1, 0], average="macro", pos_label=0)
         ours.classification_report([1, 0], [0, 0])
-    assert [warning.filename for warning in caught] == [__file__] * 5
+        ours.balanced_accuracy_score([1, 1], [0, 1])
+        ours.cohen_kappa_score([1], [1])
+        ours.roc_curve([1], [0.5])
+        ours.precision_recall_curve([0], [0.5])
+        ours.average_precision_score([0], [0.5])
+        ours.roc_auc_score([1], [0.5])
+        ours.roc_auc_score([1], [[1, 0, 0]], multi_class="ovo", labels=[0, 1, 2])
+    assert [warning.filename for warning in caught] == [__file__] * 12
 
 
 def test_very_sparse_matrices_agree():

@@ -52,13 +52,17 @@ class Divider:
         """Warn about those of these metrics that were 0/0. `stacklevel` counts from the caller."""
         for metric in about if self._warns else ():
             if metric in self.undefined:
-                # Code that filters scikit-learn's category has imported it, and no other code needs it.
-                theirs = sys.modules.get("sklearn.exceptions")
-                category = getattr(theirs, "UndefinedMetricWarning", UserWarning)
                 lacking = _LACKING.get(metric, "no gold items and no predictions")
                 cause = f"{metric.capitalize()} is ill-defined where there are {lacking}"
                 advice = "Set zero_division to choose the value and silence this warning."
-                warnings.warn(f"{cause}, and counts as 0 there. {advice}", category, stacklevel + 1)
+                warn_undefined(f"{cause}, and counts as 0 there. {advice}", stacklevel + 1)
+
+
+def warn_undefined(message: str, stacklevel: int) -> None:
+    """Warn that a score is 0/0. `stacklevel` counts from the caller."""
+    # Code that filters scikit-learn's category has imported it, and no other code needs it.
+    theirs = sys.modules.get("sklearn.exceptions")
+    warnings.warn(message, getattr(theirs, "UndefinedMetricWarning", UserWarning), stacklevel + 1)
 
 
 def mean(scores: Array, weights: Array | None = None) -> Any:

@@ -10,26 +10,50 @@ from typing import Any
 
 import numpy as np
 
-from hitmiss.core.arrays import NONE, Array
+from hitmiss.core.arrays import Array
 from hitmiss.core.errors import InputError, check_choice
-from hitmiss.core.formatting import counted, listed, quoted
+from hitmiss.core.formatting import counted
 from hitmiss.core.formulas import ratio
 from hitmiss.core.measure import AVERAGES
 from hitmiss.core.notices import warn
 from hitmiss.inputs.coded import as_array, plain
+from hitmiss.integrations.agreement import balanced_accuracy_score, cohen_kappa_score, matthews_corrcoef
 from hitmiss.integrations.conventions import Divider, Row, ScoreFunction, mean, report_dict, report_text
-from hitmiss.integrations.targets import Indicators, SingleLabels, Targets, chosen_labels, read_targets
+from hitmiss.integrations.curves import (
+    auc,
+    average_precision_score,
+    precision_recall_curve,
+    roc_auc_score,
+    roc_curve,
+)
+from hitmiss.integrations.targets import (
+    Indicators,
+    SingleLabels,
+    Targets,
+    check_pos_label,
+    chosen_labels,
+    read_single_labels,
+    read_targets,
+)
 
 __all__ = [
     "accuracy_score",
+    "auc",
+    "average_precision_score",
+    "balanced_accuracy_score",
     "classification_report",
+    "cohen_kappa_score",
     "confusion_matrix",
     "f1_score",
     "fbeta_score",
     "jaccard_score",
+    "matthews_corrcoef",
+    "precision_recall_curve",
     "precision_recall_fscore_support",
     "precision_score",
     "recall_score",
+    "roc_auc_score",
+    "roc_curve",
 ]
 
 _METRICS = ("precision", "recall", "fbeta")
@@ -109,14 +133,9 @@ def confusion_matrix(
     axes = {"true": 1, "pred": 0, "all": None}
     if normalize is not None:
         check_choice("normalize", normalize, axes)
-    targets = read_targets(y_true, y_pred, sample_weight)
-    if not isinstance(targets, SingleLabels):
-        raise InputError("A confusion matrix needs one label per row. For a 0/1 matrix, use evaluate_sets.")
+    targets = read_single_labels(y_true, y_pred, sample_weight)
     chosen = chosen_labels(labels, targets)
-    if targets.gold_labels.isdisjoint(chosen):
-        raise InputError(f"y_true has none of the labels {listed(chosen)}. Name at least one that it has.")
-    pairs = targets.pairs(chosen)
-    pairs = pairs.take(np.flatnonzero((pairs.gold != NONE) & (pairs.pred != NONE)))
+    pairs = targets.pairs_within(chosen)
     whole = sample_weight is None or np.asarray(sample_weight).dtype.kind in "biu"
     matrix: Array = np.zeros((len(chosen), len(chosen)), np.int64 if whole else float)
     matrix[pairs.gold, pairs.pred] = pairs.weight
@@ -190,8 +209,7 @@ def _scored_labels(targets: Targets, labels: Any, pos_label: Any, average: str |
     if isinstance(targets, Indicators) or len(targets.labels) > 2:
         kind = "multiclass" if isinstance(targets, SingleLabels) else "multilabel-indicator"
         raise InputError(f"Target is {kind} but average='binary'. Choose None, micro, macro or weighted.")
-    if len(targets.labels) == 2 and pos_label not in targets.labels:
-        raise InputError(f"pos_label is {quoted(pos_label)}, but must be one of {listed(targets.labels)}.")
+    check_pos_label(pos_label, targets.labels)
     return [plain(pos_label)]
 
 

@@ -1,11 +1,11 @@
 """Count scikit-learn's two kinds of target by its rules: labels as written, and none of them missing."""
 
-from collections.abc import Sized
+from collections.abc import Collection, Sized
 from dataclasses import replace
 
 import numpy as np
 
-from hitmiss.core.arrays import Array, codes_of
+from hitmiss.core.arrays import NONE, Array, codes_of
 from hitmiss.core.errors import InputError
 from hitmiss.core.formatting import counted, listed, quoted
 from hitmiss.core.pairs import Pairs
@@ -17,22 +17,23 @@ from hitmiss.inputs.source import Origin
 from hitmiss.tasks.registry import SetOptions
 from hitmiss.tasks.task import task_for
 
+SideNames = tuple[str, str]
+"""What a function calls its two sides."""
+_NAMES = "y_true", "y_pred"
+
 
 class SingleLabels:
     """One label per row."""
 
-    def __init__(self, gold: UserData, pred: UserData, weights: UserData) -> None:
-        gold, pred = encode(gold, "y_true"), encode(pred, "y_pred")
-        self.weights = _row_weights(weights, len(gold), len(pred))
+    def __init__(self, gold: UserData, pred: UserData, weights: UserData, names: SideNames = _NAMES) -> None:
+        self._names = names
+        gold, pred = encode(gold, names[0]), encode(pred, names[1])
+        self.weights = row_weights(weights, len(gold), len(pred), names)
         self._cells = count_combinations(gold, pred)
         # Before weighing, because a label whose rows weigh nothing is still a label.
-        self.gold_labels = _used(self._cells.gold, "y_true")
-        both = self.gold_labels | _used(self._cells.pred, "y_pred")
-        try:
-            self.labels: list[UserData] = sorted(both)
-        except TypeError:
-            cause = f"y_true and y_pred mix strings and numbers: {listed(both, 6)}."
-            raise InputError(f"{cause} Convert the labels to one type.") from None
+        self.gold_labels = used_labels(self._cells.gold, names[0])
+        both = self.gold_labels | used_labels(self._cells.pred, names[1])
+        self.labels = sorted_labels(both, " and ".join(names))
         if self.weights is not None:
             self._cells = count_combinations(gold, pred, self.weights)
 
@@ -44,6 +45,14 @@ class SingleLabels:
             raise InputError(f"{cause} Convert them to one type.")
         gold, pred = (side.lookup(codes_of(side.values, code)) for side in (cells.gold, cells.pred))
         return Pairs(gold, gold, pred, (gold == pred).astype(float), cells.sizes)
+
+    def pairs_within(self, labels: list[UserData]) -> Pairs:
+        """Return the cells that have one of `labels` on both sides."""
+        if self.gold_labels.isdisjoint(labels):
+            cause = f"{self._names[0]} has none of the labels {listed(labels)}."
+            raise InputError(f"{cause} Name at least one that it has.")
+        pairs = self.pairs(labels)
+        return pairs.take(np.flatnonzero((pairs.gold != NONE) & (pairs.pred != NONE)))
 
     def per_label(self, labels: list[UserData]) -> Array:
         """Return TP, FP and FN, with shape (3, labels)."""
@@ -68,7 +77,7 @@ class Indicators:
         (self._rows, width), (pred_rows, pred_width) = gold.shape, pred.shape
         if width != pred_width:
             raise InputError(f"y_true has {width} columns, but y_pred has {pred_width}. Give both the same.")
-        self.weights = _row_weights(weights, self._rows, pred_rows)
+        self.weights = row_weights(weights, self._rows, pred_rows)
         self.labels: list[UserData] = list(range(width))
         sides = from_matrix(gold, Origin("y_true")), from_matrix(pred, Origin("y_pred"))
         if odd := [side.origin.name for side in sides if side.columns is None or side.per_class]:
@@ -113,11 +122,21 @@ Targets = SingleLabels | Indicators
 
 
 def read_targets(y_true: UserData, y_pred: UserData, sample_weight: UserData) -> Targets:
-    gold, pred = _shaped(y_true, "y_true"), _shaped(y_pred, "y_pred")
-    if (wide := _is_wide(gold)) != _is_wide(pred):
+    gold, pred = shaped(y_true, "y_true"), shaped(y_pred, "y_pred")
+    if (wide := is_wide(gold)) != is_wide(pred):
         cause = "One of y_true and y_pred is a matrix, and the other has one label per row."
         raise InputError(f"{cause} Give both the same way; for class scores, take the argmax first.")
     return Indicators(gold, pred, sample_weight) if wide else SingleLabels(gold, pred, sample_weight)
+
+
+def read_single_labels(
+    y_true: UserData, y_pred: UserData, sample_weight: UserData, names: SideNames = _NAMES
+) -> SingleLabels:
+    gold, pred = shaped(y_true, names[0]), shaped(y_pred, names[1])
+    if is_wide(gold) or is_wide(pred):
+        cause = f"{names[0] if is_wide(gold) else names[1]} is a matrix, but one label per row is needed."
+        raise InputError(f"{cause} For class scores, take the argmax; for a 0/1 matrix, use evaluate_sets.")
+    return SingleLabels(gold, pred, sample_weight, names)
 
 
 def chosen_labels(labels: UserData, targets: Targets) -> list[UserData]:
@@ -128,7 +147,13 @@ def chosen_labels(labels: UserData, targets: Targets) -> list[UserData]:
     return chosen
 
 
-def _shaped(values: UserData, name: str) -> UserData:
+def check_pos_label(pos_label: UserData, labels: list[UserData]) -> None:
+    """With only one label in the data, any other could be the positive one."""
+    if len(labels) == 2 and pos_label not in labels:
+        raise InputError(f"pos_label is {quoted(pos_label)}, but must be one of {listed(labels)}.")
+
+
+def shaped(values: UserData, name: str) -> UserData:
     """Return nested lists and frames as an array, so that a matrix's labels are its column numbers."""
     if getattr(values, "ndim", 0) == 1 and len(values) and isinstance(next(iter(values)), Sized):
         # A column whose cells are the rows of a matrix.
@@ -143,12 +168,12 @@ def _shaped(values: UserData, name: str) -> UserData:
         raise InputError(f"{cause} Give a 0/1 matrix, or score the lists with evaluate_sets.") from None
 
 
-def _is_wide(values: UserData) -> bool:
+def is_wide(values: UserData) -> bool:
     shape: UserData = getattr(values, "shape", ())
     return len(shape) == 2 and shape[1] > 1
 
 
-def _used(side: Coded, name: str) -> set[UserData]:
+def used_labels(side: Coded, name: str) -> set[UserData]:
     used = set(side.used())
     for label in () if isinstance(side.values, range) else used:
         if not isinstance(label, str | int):
@@ -157,9 +182,17 @@ def _used(side: Coded, name: str) -> set[UserData]:
     return used
 
 
-def _row_weights(weights: UserData, rows: int, pred_rows: int) -> Array | None:
+def sorted_labels(labels: Collection[UserData], where: str) -> list[UserData]:
+    try:
+        return sorted(labels)
+    except TypeError:
+        cause = f"The labels in {where} mix strings and numbers: {listed(labels, 6)}."
+        raise InputError(f"{cause} Convert them to one type.") from None
+
+
+def row_weights(weights: UserData, rows: int, pred_rows: int, names: SideNames = _NAMES) -> Array | None:
     if rows != pred_rows or not rows:
-        cause = f"y_true has {counted(rows, 'row')} and y_pred has {pred_rows:,}."
+        cause = f"{names[0]} has {counted(rows, 'row')} and {names[1]} has {pred_rows:,}."
         raise InputError(f"{cause} Give both the same rows, at least one.")
     if weights is None:
         return None
@@ -167,3 +200,11 @@ def _row_weights(weights: UserData, rows: int, pred_rows: int) -> Array | None:
     if numbers.shape != (rows,) or not np.isfinite(numbers).all() or not numbers.any():
         raise InputError(f"sample_weight needs a finite number for each of the {rows:,} rows, not all 0.")
     return numbers
+
+
+def check_not_negative(weights: Array | None) -> None:
+    if weights is not None and weights.min() < 0:
+        row = weights.argmin()
+        raise InputError(
+            f"sample_weight[{row}] is {weights[row]:g}. For this metric, use weights of 0 or more."
+        )
