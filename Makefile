@@ -30,7 +30,7 @@ bench: $(VENV)/.has-bench
 	$(BIN)/python -m benchmarks $(ONLY)
 
 simulate: $(VENV)/.has-plot
-	$(BIN)/python -m benchmarks.coverage
+	$(BIN)/python -m benchmarks.simulation $(ONLY)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -148,4 +148,4 @@ def test_identical_systems_cannot_be_told_apart(task, options, data):
     r = evaluate(task, data.draw(documents(task)), **options)
     same = hm.compare(r, pickle.loads(pickle.dumps(r)), draws=20)
     assert (same.p_value, len(same.fixed()), len(same.broke())) == (1, 0, 0)
-    assert "cannot tell" in same.verdict
+    assert same.interval == (0, 0) if same.delta == 0 else "no gap to test" in same.explain()

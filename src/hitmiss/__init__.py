@@ -8,6 +8,8 @@ from hitmiss.core.version import __version__ as __version__
 if TYPE_CHECKING:
     from hitmiss import plots as plots
     from hitmiss.analysis.intervals import Interval as Interval
+    from hitmiss.api.areas import ScoreEvaluation as ScoreEvaluation
+    from hitmiss.api.areas import evaluate_scores as evaluate_scores
     from hitmiss.api.comparison import Comparison as Comparison
     from hitmiss.api.comparison import compare as compare
     from hitmiss.api.entry_points import evaluate_labels as evaluate_labels
@@ -18,10 +20,11 @@ if TYPE_CHECKING:
     from hitmiss.api.evaluation import Evaluation as Evaluation
     from hitmiss.api.files import evaluate_files as evaluate_files
     from hitmiss.api.files import tune_files as tune_files
+    from hitmiss.api.papers import paper_table as paper_table
     from hitmiss.api.ranking import Ranking as Ranking
     from hitmiss.api.ranking import rank as rank
     from hitmiss.api.threshold import Threshold as Threshold
-    from hitmiss.api.threshold import tune_threshold as tune_threshold
+    from hitmiss.api.tune import tune_threshold as tune_threshold
     from hitmiss.core.counts import Counts as Counts
     from hitmiss.core.errors import DataWarning as DataWarning
     from hitmiss.core.errors import InputError as InputError
@@ -38,14 +41,17 @@ else:
     # Names load on first use, so that `hitmiss --help` does not wait for NumPy.
     _MODULES = {
         "analysis.intervals": ("Interval",),
+        "api.areas": ("ScoreEvaluation", "evaluate_scores"),
         "api.comparison": ("Comparison", "compare"),
         "api.entry_points": tuple(
             f"evaluate_{task}" for task in ("labels", "sets", "tags", "spans", "records")
         ),
         "api.evaluation": ("Evaluation",),
         "api.files": ("evaluate_files", "tune_files"),
+        "api.papers": ("paper_table",),
         "api.ranking": ("Ranking", "rank"),
-        "api.threshold": ("Threshold", "tune_threshold"),
+        "api.threshold": ("Threshold",),
+        "api.tune": ("tune_threshold",),
         "core.counts": ("Counts",),
         "core.errors": ("DataWarning", "InputError", "Question"),
         "core.formulas": ("fbeta", "harmonic_mean"),

@@ -1,7 +1,9 @@
 import os
 import pickle
+import re
 import subprocess
 import sys
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -13,7 +15,8 @@ from scipy import stats
 from sklearn.metrics import f1_score
 
 import hitmiss as hm
-from benchmarks import coverage
+from benchmarks.simulation import systems, worlds
+from benchmarks.simulation.cells import mean_of
 from hitmiss.analysis.significance import holm
 
 
@@ -55,12 +58,72 @@ def test_the_sampled_test_of_recall_is_the_sign_test():
     first = np.arange(2000) < 1040
     c = hm.compare(*(hm.evaluate_labels(np.ones(2000), pred) for pred in (first, ~first)), metric="recall")
     assert c.p_value == approx(stats.binomtest(1040, 2000).pvalue, abs=0.01)
-    assert c.interval == approx((-0.04 - 1.96 / 2000**0.5, -0.04 + 1.96 / 2000**0.5), abs=0.005)
+    assert c.interval == approx((-0.04 - 1.96 / 2000**0.5, -0.04 + 1.96 / 2000**0.5), abs=0.003)
 
 
-@pytest.mark.parametrize("scenario", coverage.SCENARIOS.values())
-def test_equal_systems_are_seldom_called_different(scenario):
-    assert coverage.false_alarms(scenario, 100, trials=200) <= 0.08
+@pytest.mark.parametrize(
+    ("world", "metric"),
+    [
+        (worlds.rows, None),
+        (worlds.documents, None),
+        (worlds.Classes(5, long_tail=True), "kappa"),
+        (worlds.eager_and_cautious, "precision"),
+        (worlds.Scores(), "average_precision"),
+    ],
+)
+def test_equal_systems_are_seldom_called_different(world, metric):
+    assert mean_of(partial(systems.false_alarm, world, 200, metric), trials=200) <= 0.09
+
+
+@pytest.mark.parametrize("world", [worlds.rows, worlds.only_fixes, worlds.far_apart, worlds.uneven_weights])
+def test_the_interval_of_a_gap_covers_and_is_about_as_wide_as_the_bootstraps(world):
+    assert mean_of(partial(systems.covers_gap, world, 100, None), trials=200) >= 0.91
+    assert 0.95 <= mean_of(partial(systems.gap_width, world, 3000), trials=3) <= 1.25
+
+
+@given(
+    st.lists(st.tuples(st.tuples(*[st.integers(0, 2)] * 4), st.integers(1, 12)), min_size=1, max_size=6),
+    st.sampled_from(["f1", "precision", "accuracy", "mcc", "specificity"]),
+    st.sampled_from([0.8, 0.95]),
+    st.booleans(),
+)
+def test_an_interval_leaves_out_0_exactly_when_the_gap_is_significant(kinds, metric, level, weighted):
+    gold, *preds = np.array([row for row, times in kinds for _ in range(times)]).T
+    options = {"labels": [0, 1, 2], "weights": 1 + np.arange(len(gold)) % 3 if weighted else None}
+    results = {str(at): hm.evaluate_labels(gold, pred, **options) for at, pred in enumerate(preds)}
+    ranking = hm.rank(results, metric=metric, level=level, draws=500)
+    for each in [*ranking.comparisons, hm.compare(results["0"], results["1"], metric=metric, level=level)]:
+        low, high = each.interval
+        assert (low > 0 or high < 0) == each.significant
+        assert np.isnan(each.delta) or low <= each.delta <= high
+
+
+def test_a_bound_close_to_0_is_not_printed_as_0():
+    c = hm.compare(system(150, 0, 1000), system(156, 0, 1000))
+    assert c.significant
+    assert float(re.search(r"interval (\S+) to", c.explain())[1]) > 0
+
+
+@pytest.mark.parametrize("draws", [None, 100])
+def test_a_clear_winner_is_found_among_many_systems(draws):
+    weak, strong = system(100, 50, 2000), system(1900, 0, 2000)
+    ranking = hm.rank({"strong": strong} | dict.fromkeys(map(str, range(39)), weak), draws=draws)
+    assert ranking.verdict.startswith("strong is the best")
+
+
+def test_identical_outputs_have_no_gap_and_need_no_more_data():
+    c = hm.compare(system(150, 12), system(150, 12))
+    assert (c.interval, c.p_value, c.identical) == ((0, 0), 1, True)
+    assert "identical on each of the 188 documents" in c.verdict
+    assert "More" not in c.explain()
+
+
+def test_systems_that_differ_elsewhere_are_not_identical_on_a_label():
+    gold = ["a"] * 3 + ["b"] * 30 + ["c"] * 30
+    results = hm.evaluate_labels(gold, gold), hm.evaluate_labels(gold, gold[:-9] + ["b"] * 9)
+    c = hm.compare(*results, label="a")
+    assert not c.identical
+    assert c.interval.low < 0 < c.interval.high
 
 
 def test_the_verdict_says_what_changed():

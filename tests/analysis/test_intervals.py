@@ -1,4 +1,5 @@
 import math
+from functools import partial
 
 import numpy as np
 import pytest
@@ -6,7 +7,8 @@ from pytest import approx
 from scipy import stats
 
 import hitmiss as hm
-from benchmarks import coverage
+from benchmarks.simulation import systems, worlds
+from benchmarks.simulation.cells import mean_of
 
 
 def test_five_of_five_is_not_certain():
@@ -29,10 +31,30 @@ def test_the_percentile_method_is_the_ordinary_bootstrap():
     assert r.interval(metric="recall", method="percentile", draws=100_000) == approx(expected, abs=0.026)
 
 
-@pytest.mark.parametrize("scenario", coverage.SCENARIOS.values())
+@pytest.mark.parametrize(
+    ("world", "metric"),
+    [
+        (worlds.rows, None),
+        (worlds.documents, None),
+        (worlds.uneven_weights, "mcc"),
+        (worlds.thinned_negatives, "precision"),
+        (worlds.Classes(5, long_tail=True), None),
+    ],
+)
 @pytest.mark.parametrize("size", [20, 200])
-def test_intervals_cover_the_truth(scenario, size):
-    assert coverage.coverage(scenario, size, trials=200) >= 0.91
+def test_intervals_cover_the_truth(world, metric, size):
+    assert mean_of(partial(systems.covers, world, size, metric), trials=200) >= 0.91
+
+
+def test_a_macro_interval_over_a_long_tail_covers_without_being_much_wider():
+    world = worlds.Classes(100, long_tail=True)
+    assert mean_of(partial(systems.covers, world, 1000, None), trials=60) >= 0.93
+    assert mean_of(partial(systems.width, world, 4000), trials=3) <= 1.4
+
+
+def test_with_no_mistake_seen_the_bound_is_the_exact_binomial_one():
+    low, _ = hm.evaluate_labels([1] * 30, [1] * 30).interval(metric="recall", draws=100_000)
+    assert low == approx(0.025 ** (1 / 30), abs=0.003)
 
 
 def test_copies_of_a_row_in_one_group_add_no_certainty():
@@ -101,8 +123,28 @@ def test_bad_options_are_refused(options):
         hm.evaluate_labels([1, 0], [1, 0]).interval(**options)
 
 
-def test_heavy_negatives_do_not_widen_a_recall():
-    gold = [1] * 200 + [0] * 1000
-    assert (
-        hm.evaluate_labels(gold, gold, weights=[1] * 200 + [1000] * 1000).interval(metric="recall").low > 0.97
-    )
+def review(found, junk, missed, passed, flagged_weight, other_weight):
+    gold, pred = (np.repeat(side, [found, junk, missed, passed]) for side in ([1, 0, 1, 0], [1, 1, 0, 0]))
+    return gold, pred, np.where(pred, flagged_weight, other_weight)
+
+
+def test_a_miss_may_hide_among_heavy_unflagged_rows():
+    gold, pred, weights = review(300, 200, 0, 500, 10, 1990)
+    r = hm.evaluate_labels(gold, pred, weights=weights)
+    # None of 500 leaves room for a share of 1 - 0.025 ** (1 / 500), which is 7,314 rows beside the 3,000 found.
+    assert r.interval(metric="recall", draws=20_000) == approx((0.291, 1), abs=0.01)
+    assert r.interval(metric="precision") == approx(stats.binomtest(300, 500).proportion_ci(), abs=0.01)
+
+
+@pytest.mark.parametrize("weight_of_negatives", [100, 0.01])
+def test_a_weight_for_each_gold_class_leaves_recall_as_sure_as_it_was(weight_of_negatives):
+    gold, pred, _ = review(180, 10, 20, 990, 1, 1)
+    r = hm.evaluate_labels(gold, pred, weights=np.where(gold, 1, weight_of_negatives))
+    expected = stats.beta(180, 20.5).ppf(0.025), stats.beta(180.5, 20).ppf(0.975)
+    assert r.interval(metric="recall", draws=20_000) == approx(expected, abs=0.003)
+
+
+def test_junk_may_hide_among_thinned_negatives():
+    gold, pred, _ = review(180, 0, 20, 1000, 1, 1)
+    r = hm.evaluate_labels(gold, pred, weights=np.where(gold, 1, 100))
+    assert r.interval(metric="precision", draws=20_000).low == approx(180 / (180 + 369), abs=0.02)

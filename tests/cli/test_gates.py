@@ -127,7 +127,7 @@ def test_an_undefined_score_fails_even_a_gate_of_0(hitmiss, write):
     outcome = hitmiss("score", write("a.csv", "gold,pred\n1,0\n0,0\n"), "--json", "--fail-under=precision=0")
     assert (outcome.code, gates(outcome)[0]["value"]) == (1, None)
     nothing, junk = (hm.evaluate_sets([[]], [pred], labels=["a"]) for pred in ([], ["a"]))
-    (gate,) = Limits([], None, 1).of_ranking(hm.rank({"v1": junk, "v2": nothing}), None)
+    (gate,) = Limits([], None, 1).of_ranking(hm.rank({"v1": junk, "v2": nothing}))
     assert (gate.met, gate.message) == (False, "F1 is undefined (0/0) in v2.")
 
 

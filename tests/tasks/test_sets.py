@@ -147,7 +147,9 @@ def test_lists_of_0_and_1_stay_a_matrix_beside_an_array_or_a_missing_row(gold):
 def test_matrix_columns_that_differ_in_case_stay_apart():
     gold, pred = pd.DataFrame({"a": [1, 0], "A": [0, 1]}), pd.DataFrame({"a": [0.0, 1], "A": [1.0, 0]})
     assert hm.evaluate_sets(gold, pred).tp == 0
-    assert hm.tune_threshold(gold, gold * [0.7, 0.8]).threshold == {"a": 0.7, "A": 0.8}
+    t = hm.tune_threshold(gold, gold * [0.7, 0.8], per_label=True)
+    assert t.threshold == {"a": 0.7, "A": 0.8}
+    assert t.apply(gold * 0.75).tolist() == [[True, False], [False, False]]
 
 
 def test_groups_change_no_score():

@@ -38,7 +38,7 @@ class Areas:
         if metric == "average_precision":
             return np.asarray(np.divide(*self._answers()))
         junk, (under, up_to) = self.sweep.junk, self._junk_places
-        return (junk.before(under) + junk.before(up_to)) / (2 * junk.total or math.nan)
+        return np.asarray((junk.before(under) + junk.before(up_to)) / (2 * junk.total or math.nan))
 
     def influences(self, metric: str) -> tuple[Array, Array]:
         """Return how fast the area changes as each hit, and each junk answer, is given more weight."""
@@ -55,6 +55,15 @@ class Areas:
         )
         of_hits += raises[hits.place(hits.scores, "right")]
         return hits.weights * of_hits / hits.total, -junk.weights * lowers[up_to] / hits.total
+
+    def excess(self, metric: str) -> float:
+        """Return how much of average precision is owed to each hit counting itself among the answers above it."""
+        if metric == "roc_auc":
+            return 0.0
+        (found, answers), own = self._answers(), self.sweep.hits.weights
+        others = np.maximum(found - own, 0) / np.maximum(answers - own, own)
+        # The top hit has none above it, and its precision may well be 1.
+        return float(np.average((found / answers - others) * (answers > own), weights=own))
 
     def steps(self, metric: str, hit: float, junk: float, miss: float) -> tuple[float, float]:
         """Return how far one more answer, of these weights, could lower the area, and how far raise it."""

@@ -1,72 +1,180 @@
-"""From gold and scores to the candidates that a threshold sorts. The tasks parse and match them as for any score."""
+"""From gold and scores to the candidates that a sweep sorts. The tasks parse and match them as for any score."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from hitmiss.analysis.thresholds import Candidates
+from hitmiss.analysis.sweep import UNREACHABLE, Scored, Sweep
 from hitmiss.core.arrays import NONE, Array
+from hitmiss.core.digests import digests, mixed, sequence_digest
 from hitmiss.core.errors import InputError
 from hitmiss.core.formatting import listed, quoted
 from hitmiss.core.notices import Notice
-from hitmiss.core.spelling import Label, fold
-from hitmiss.inputs.coded import UserData
+from hitmiss.core.spelling import Label, fold, in_order
+from hitmiss.core.tally import Extent
+from hitmiss.inputs.alignment import Aligned
+from hitmiss.inputs.annotations import Annotations
+from hitmiss.inputs.coded import Coded, UserData
 from hitmiss.tasks.items import ItemMatching
 from hitmiss.tasks.labels import Labels
+from hitmiss.tasks.matching import Matching, weights_of
 from hitmiss.tasks.registry import Options
-from hitmiss.tasks.task import nothing_left, task_for
+from hitmiss.tasks.settings import used_labels
+from hitmiss.tasks.task import Task, nothing_left, task_for
 
-_NOT_WHILE_TUNING = ("threshold", "weights", "fuzzy", "dictionary")
+_NOT_WITH_SCORES = ("threshold", "fuzzy", "dictionary")
 
 
-@dataclass
+@dataclass(frozen=True)
+class Column:
+    """One label's candidates, or those of all labels together."""
+
+    scores: Array
+    right: Array
+    document: Array | None = None
+    """None where there is one candidate for each document, in order."""
+
+    def take(self, rows: Array) -> "Column":
+        assert self.document is not None
+        return Column(self.scores[rows], self.right[rows], self.document[rows])
+
+    @property
+    def documents(self) -> Array:
+        return np.arange(len(self.scores)) if self.document is None else self.document
+
+
+Columns = dict[Label, Column]
+"""Each label's candidates; or None's, where the labels are not told apart."""
+
+
 class Problem:
-    """The candidates of each label that gets its own threshold, or of None if there is one threshold."""
+    """Gold and scores, lined up."""
 
-    candidates: dict[Label, Candidates]
-    units: int
-    """How many documents or groups the folds must keep whole; 0 for independent rows."""
-    notices: list[Notice]
-    item: str
+    def __init__(self, gold: UserData, scores: UserData, options: Options) -> None:
+        for name in _NOT_WITH_SCORES:
+            if getattr(options, name, None) is not None:
+                raise InputError(
+                    f"The option {name} does not apply where every threshold is tried. Leave it out."
+                )
+        self.task: Task[UserData, UserData] = task_for(options, tuning=True)
+        self.documents: Aligned[Annotations] = self.task.line_up(gold, scores)
+        if not len(self.documents):
+            raise nothing_left(self.documents.gold.origin.name)
+        if (confidence := self.documents.pred.confidence) is not None:
+            # Intervals come later, by when the caller may have filled the same array again.
+            self.documents.pred = replace(self.documents.pred, confidence=confidence.copy())
+        # Arrays of class ids bring groups of their own.
+        self.options: Options = self.task.options
+        self.weights = weights_of(self.documents, getattr(self.options, "weights", None))
+        self.group = None if self.options.groups is None else self.documents.groups(self.options.groups)[1]
+        groups = None if self.group is None else int(self.group.max()) + 1
+        self.extent = Extent(len(self.documents), self.task.names.document, groups)
+        self.classes = used_labels(self.documents.gold.label) if isinstance(self.task, Labels) else set()
+        """Gold's classes, for single labels."""
 
+    @property
+    def notices(self) -> list[Notice]:
+        return (self.documents if self.classes else self.matching.documents).notices
 
-def problem_of(gold: UserData, scores: UserData, options: Options) -> Problem:
-    task = task_for(options, tuning=True)
-    unused = (*_NOT_WHILE_TUNING, *["labels"] * isinstance(task, Labels))
-    if name := next((name for name in unused if getattr(options, name, None) is not None), None):
-        raise InputError(f"The option {name} does not apply where a threshold is tuned. Leave it out.")
-    if not isinstance(task, Labels):
-        matching = task.run(gold, scores)
+    @property
+    def size(self) -> float:
+        """How many documents there are, or the sum of their weights."""
+        return len(self.documents) if self.weights is None else float(self.weights.sum())
+
+    def name_columns_as_sorted(self) -> None:
+        """Take a matrix's unnamed columns for gold's classes in order, as `predict_proba` gives them."""
+        pred, classes = self.documents.pred, in_order(self.classes)
+        numbers = pred.label.values
+        unnamed = isinstance(numbers, range) and getattr(pred, "columns", None) is not None
+        if unnamed and len(numbers) == len(classes) and not self.classes <= set(numbers):
+            pred.label = Coded(pred.label.codes, classes)
+            template = "Read {column} of scores as gold's classes in sorted order"
+            self.documents.notices.append(
+                Notice("sorted_columns", len(classes), template, quoted(classes[0]))
+            )
+
+    def positive_column(self) -> tuple[Label, Column]:
+        """For single labels, return the positive class and its scores."""
+        assert isinstance(self.task, Labels)
+        positive, scores = self.task.positive_scores(self.documents, self.classes)
+        return positive, self._of_class(positive, scores)
+
+    def class_columns(self) -> Columns:
+        """For single labels, return a column for each class against the rest."""
+        assert isinstance(self.task, Labels)
+        scored = self.task.class_scores(self.documents, self.classes)
+        wanted = self.task.chosen or in_order(self.classes | scored.keys())
+        if lacking := [label for label in wanted if label not in scored]:
+            raise InputError(
+                f"There are no scores for {quoted(lacking[0])}, only for {listed(scored)}. Add them."
+            )
+        return {label: self._of_class(label, scored[label]) for label in wanted}
+
+    def _of_class(self, label: Label, scores: Array) -> Column:
+        gold = self.documents.gold.label
+        right = gold.codes == gold.values.index(label) if label in self.classes else np.zeros(len(gold), bool)
+        return Column(_with_unreachable(scores), right)
+
+    @cached_property
+    def matching(self) -> ItemMatching:
+        """For sets and spans, gold matched with every candidate."""
+        matching = self.task.finish(replace(self.documents, notices=list(self.documents.notices)))
         assert isinstance(matching, ItemMatching)
-        group = None if options.groups is None else matching.documents.groups(options.groups)[1]
-        return _of_items(matching, group, task.names.item)
-    if not len(rows := task.line_up(gold, scores)):
-        raise nothing_left(rows.gold.origin.name)
-    (positive, numbers), classes = task.positive_scores(rows), rows.gold.label.values
-    names, unit = ([], None) if options.groups is None else rows.groups(options.groups)
-    right = rows.gold.label.codes == (classes.index(positive) if positive in classes else NONE)
-    return Problem({None: Candidates.of(numbers, right, unit)}, len(names), rows.notices, task.names.item)
+        return matching
+
+    @property
+    def matrix_columns(self) -> Sequence[Label] | None:
+        """For sets, the names of the columns, if the scores are a matrix."""
+        return None if self.classes else getattr(self.matching.documents.pred, "columns", None)
+
+    def item_columns(self, apart: bool) -> Columns:
+        """For sets and spans, return a column for each label, or one for all."""
+        matching, pairs = self.matching, self.matching.pairs
+        assert matching.pred.confidence is not None
+        scored = set(map(fold, self.matrix_columns or matching.counts.labels))
+        if strangers := [name for name in matching.counts.labels if fold(name) not in scored]:
+            cause = f"No column has scores for {quoted(strangers[0])}."
+            raise InputError(f"{cause} They are: {listed(self.matrix_columns or ())}.")
+        label, right = np.where(pairs.gold == NONE, pairs.pred, pairs.gold), pairs.gold != NONE
+        scores = _with_unreachable(np.append(matching.pred.confidence, np.nan)[pairs.pred_item])
+        every = Column(scores, right, pairs.document)
+        if not apart:
+            return {None: every.take(label < matching.reported)}
+        order = label.astype(np.min_scalar_type(len(matching.labels))).argsort(kind="stable")
+        rows = np.split(order, np.bincount(label, minlength=matching.reported).cumsum())
+        return dict(zip(matching.counts.labels, map(every.take, rows), strict=False))
+
+    def sweep(self, column: Column, with_units: bool = False) -> Sweep:
+        """Return a column sorted. Keeping track of units costs several times as much."""
+        rows = slice(None) if column.document is None else column.document
+        unit = (column.documents if self.group is None else self.group[rows]) if with_units else None
+        weight = None if self.weights is None else self.weights[rows]
+        return Sweep.of(Scored(column.scores, weight, unit), column.right)
+
+    def answered(self, threshold: float | None) -> tuple[Task[UserData, UserData], Matching]:
+        """Return the task and its matching, with the scores cut at a threshold."""
+        task = task_for(replace(self.options, threshold=threshold))  # type: ignore[call-arg]
+        return task, task.finish(task.answered(replace(self.documents, notices=list(self.documents.notices))))
+
+    def gold_digest(self) -> int:
+        gold = self.documents.gold.label
+        bits = (
+            gold.lookup(digests(gold.values)[:-1], np.uint64)
+            if self.classes
+            else self.matching.gold_digests()
+        )
+        return sequence_digest(bits if self.group is None else mixed(bits, self.group))
 
 
-def _of_items(matching: ItemMatching, group: Array | None, item: str) -> Problem:
-    assert matching.pred.confidence is not None
-    pairs, documents = matching.pairs, matching.documents
-    label, right = np.where(pairs.gold == NONE, pairs.pred, pairs.gold), pairs.gold != NONE
-    scores = np.append(matching.pred.confidence, np.nan)[pairs.pred_item]
-    columns = getattr(documents.pred, "columns", None)
-    # A matrix's labels are tuned apart, each on independent rows.
-    unit = group[pairs.document] if group is not None else pairs.document if columns is None else None
-    units = int(group.max()) + 1 if group is not None else len(documents) * (columns is None)
+def pooled(columns: Collection[Column]) -> Column:
+    if len(columns) == 1:
+        return next(iter(columns))
+    parts = ((each.scores, each.right, each.documents) for each in columns)
+    return Column(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def candidates(rows: Array) -> Candidates:
-        return Candidates.of(scores[rows], right[rows], None if unit is None else unit[rows])
 
-    if columns is None:
-        return Problem({None: candidates(label < matching.reported)}, units, documents.notices, item)
-    scored = set(map(fold, columns))
-    if strangers := [name for name in matching.counts.labels if fold(name) not in scored]:
-        raise InputError(f"No column has scores for {quoted(strangers[0])}. They are: {listed(columns)}.")
-    order = label.astype(np.min_scalar_type(len(matching.labels))).argsort(kind="stable")
-    rows = np.split(order, np.bincount(label, minlength=matching.reported).cumsum())
-    each = dict(zip(matching.counts.labels, map(candidates, rows), strict=False))
-    return Problem(each, units, documents.notices, item)
+def _with_unreachable(scores: Array) -> Array:
+    """Return scores in which a missing one lies under all others, even under the logarithm of 0."""
+    return scores if not len(scores) or np.isfinite(scores.min()) else np.nan_to_num(scores, nan=UNREACHABLE)

@@ -1,22 +1,26 @@
-"""Intervals by a padded Bayesian bootstrap over documents. docs/statistics.md gives the method."""
+"""The interval of one score, by a padded Bayesian bootstrap over units. docs/method.md gives the method."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from hitmiss.analysis import resampling
+from hitmiss.analysis import padding, resampling
+from hitmiss.analysis.padding import Padding
 from hitmiss.core.arrays import Array
 from hitmiss.core.documents import DocumentCounts
 from hitmiss.core.errors import InputError, check_choice
-from hitmiss.core.formulas import ratio
 from hitmiss.core.measure import Measure
 
 METHODS = ("bayesian", "percentile")
 FEW_UNITS = 20
 """Coverage has been measured from this many units up."""
-_DRAWS = 2000
+DRAWS = 2000
+_SHIFTS = 2, 2.5
+_UNSEEN = 0.2
+"""Labels that were seen once show no spread, and stand for others that were never seen. This allows for both."""
 
 
 class Interval(NamedTuple):
@@ -24,66 +28,108 @@ class Interval(NamedTuple):
     high: float
 
 
-class Resampling(NamedTuple):
+@dataclass(frozen=True)
+class Resampling:
     level: float = 0.95
     draws: int | None = None
     seed: int | None = 0
     method: str = "bayesian"
 
+    def __post_init__(self) -> None:
+        check_choice("method", self.method, METHODS)
+        if not isinstance(self.level, float | np.floating) or not 0 < self.level < 1:
+            raise InputError(f"level must lie between 0 and 1, such as 0.95, not {self.level!r}.")
+
+    @property
+    def alpha(self) -> float:
+        return round(1 - self.level, 12)
+
+    def bounds(self, point: float, lower: Array, upper: Array) -> Interval:
+        """Return the low quantile of some draws and the high one of others, with the point between them."""
+        low, high = _quantile(lower, self.alpha / 2), _quantile(upper, 1 - self.alpha / 2)
+        return Interval(min(point, low), max(point, high))
+
 
 USUAL = Resampling()
+UNDEFINED = Interval(math.nan, math.nan)
 
 
-def interval(systems: Sequence[DocumentCounts], measure: Measure, how: Resampling) -> Interval:
-    """Return the interval of one system's score, or of the second's less the first's. Counts must be collapsed."""
-    level, draws, seed, method = how
-    check_choice("method", method, METHODS)
-    if not isinstance(level, float | np.floating) or not 0 < level < 1:
-        raise InputError(f"level must lie between 0 and 1, such as 0.95, not {level!r}.")
-    draws = resampling.number_of_draws(draws, _DRAWS, systems[0].labels)
-    rng = resampling.generator(seed)
-    scores = [float(measure.of(system.totals())) for system in systems]
-    point = scores[-1] - sum(scores[:-1])
-    if math.isnan(point):
-        return Interval(math.nan, math.nan)
+def interval(counts: DocumentCounts, pad: Padding, measure: Measure, how: Resampling) -> Interval:
+    """Return the interval of a score. The counts must be collapsed."""
+    rng, totals = resampling.generator(how.seed), counts.totals()
+    if how.method == "percentile" or math.isnan(point := float(measure.of(totals))):
+        return percentile([counts], measure, how)
+    present = totals[:3].any(axis=0) | (counts.labels == 1)
+    # MCC and kappa pool their classes, so that together these need no more than one label does.
+    pooled = measure.average == "overall" and measure.metric != "balanced_accuracy"
+    shape = 1 / max(present.sum(), 2) if pooled else padding.shape(present.sum())
+    sizes = (pad.of_units() * present)[:, None]
+    # Where none of a kind was seen, half a unit covers too seldom, and a whole one gives the exact binomial bound.
+    unseen = (totals[:3] == 0)[:, None] & (counts.labels == 1)
+    scores = []
+    for (drawn,) in _resampled([counts], how, rng):
+        imagined = rng.standard_gamma(shape, drawn.shape[1:])
+        imagined = imagined + unseen * rng.standard_gamma(shape, imagined.shape) if unseen.any() else imagined
+        hit, junk, miss = sizes * imagined
+        nothing = np.zeros_like(hit)
+        worse, better = (
+            [nothing, junk, miss, junk + miss],
+            [hit, nothing, nothing, hit + np.maximum(junk, miss)],
+        )
+        scores.append(
+            [measure.of(drawn + more[: len(drawn)] if more else drawn) for more in (worse, better, [])]
+        )
+    lower, upper, plain = np.hstack(scores)
+    if measure.of_labels and not pooled and counts.labels > 1:
+        # Small labels bias a mean. Resampling repeats some of that, so the draws move back by twice its own or more.
+        shifts, unknown = (
+            np.multiply(_SHIFTS, point - np.nanmean(plain)),
+            _UNSEEN * _thin_share(counts, measure),
+        )
+        lower, upper = lower + shifts.min() - unknown, upper + shifts.max() + unknown
+    return how.bounds(point, *(np.clip(each, measure.least, 1) for each in (lower, upper)))
 
-    pads = [_padding(system) if method == "bayesian" else 0 for system in systems]
+
+def _thin_share(counts: DocumentCounts, measure: Measure) -> float:
+    """Return the share of a mean that rests on labels which at most one unit's gold holds."""
+    in_gold = counts.repeats[counts.document] * (counts.counts[0] + counts.counts[2] > 0)
+    _, weights = measure.terms(counts.totals())
+    return float(weights[np.bincount(counts.label, in_gold, counts.labels) <= 1].sum() / weights.sum())
+
+
+def percentile(systems: Sequence[DocumentCounts], measure: Measure, how: Resampling) -> Interval:
+    """Return the ordinary bootstrap's interval of one system's score, or of the second's less the first's."""
+
+    def figure(counts: Sequence[Array]) -> Array:
+        *before, after = map(measure.of, counts)
+        return np.asarray(after - sum(before))
+
+    draws = np.concatenate(list(map(figure, _resampled(systems, how, resampling.generator(how.seed)))))
+    point = float(figure([system.totals() for system in systems]))
+    return UNDEFINED if math.isnan(point) else how.bounds(point, draws, draws)
+
+
+def unit_weights(repeats: Array, draws: int, how: Resampling, rng: np.random.Generator) -> Array:
+    """Return a row of random weights for each draw. Identical units share one."""
+    if how.method == "bayesian":
+        return rng.standard_gamma(repeats, (draws, len(repeats)))
+    return rng.multinomial(repeats.sum(), repeats / repeats.sum(), draws).astype(float)
+
+
+def _resampled(
+    systems: Sequence[DocumentCounts], how: Resampling, rng: np.random.Generator
+) -> Iterator[list[Array]]:
+    """Yield each system's totals under the same weights, for some draws at a time."""
+    draws = resampling.number_of_draws(how.draws, DRAWS, systems[0].labels)
     blocks = resampling.in_blocks(systems, rng)
-    repeats, matrices = blocks[0].repeats, [resampling.matrix(system) for system in blocks]
-    bounds = np.empty((2, draws))
-    for part in resampling.chunks(draws, matrices[0]):
-        size = part.stop - part.start
-        if method == "bayesian":
-            weights = rng.standard_gamma(repeats, (size, len(repeats)))
-        else:
-            weights = rng.multinomial(repeats.sum(), repeats / repeats.sum(), size).astype(float)
-        totals = (resampling.totals(weights, documents) for documents in matrices)
-        padded = [_padded(counts, pad, measure, rng) for counts, pad in zip(totals, pads, strict=True)]
-        bounds[:, part] = padded[0] if len(padded) == 1 else padded[1] - padded[0][::-1]
-
-    tail = (1 - level) / 2
-    low, high = _quantile(bounds[0], tail), _quantile(bounds[1], 1 - tail)
-    return Interval(min(point, low), max(point, high))
-
-
-def _padding(counts: DocumentCounts) -> Array:
-    """Return, per label, the size of a typical document that holds it, and 0 where none does."""
-    size = counts.counts[0] + (counts.counts[1] + counts.counts[2]) / 2
-    holders = counts.repeats[counts.document] * (size > 0)
-    typical = ratio(*(np.bincount(counts.label, part, counts.labels) for part in (size * holders, holders)))
-    # The floor is one item. Unweighted, that is 1; where rows weigh little, it is at most twice the typical size.
-    return np.where(np.isnan(typical), 0, np.maximum(typical, np.minimum(2 * typical, 1)))
-
-
-def _padded(counts: Array, size: Array | int, measure: Measure, rng: np.random.Generator) -> Array:
-    """Return the scores with imagined mistakes added, and with imagined hits added."""
-    tp, fp, fn = counts
-    # Half the square of a normal variate is Gamma(1/2), and quicker to draw.
-    pad = size / 2 * rng.standard_normal(tp.shape) ** 2
-    return np.array([measure.of((tp, fp + pad, fn + pad)), measure.of((tp + pad, fp, fn))])
+    matrices = list(map(resampling.Matrix, blocks))
+    for size in matrices[0].chunks(draws):
+        weights = unit_weights(blocks[0].repeats, size, how, rng)
+        yield [matrix.totals(weights) for matrix in matrices]
 
 
 def _quantile(values: Array, share: float) -> float:
+    # np.quantile takes ten times as long on a few thousand values.
     values = np.sort(values[~np.isnan(values)])
     places = np.arange(len(values))
     return float(np.interp(share * places[-1], places, values)) if len(values) else math.nan

@@ -1,7 +1,6 @@
 """What intervals and tests share: turn many weightings of the documents into corpus counts."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,9 @@ from hitmiss.core.errors import InputError
 BLOCKS = 2048
 MAX_DRAWS = 1_000_000
 _CELLS = 1 << 21
-"""Numbers held at a time."""
+"""The most numbers in a dense matrix."""
+_CHUNK_CELLS = 1 << 18
+"""Numbers worked on at a time, which then stay in the cache."""
 
 
 def generator(seed: int | None) -> np.random.Generator:
@@ -32,7 +33,7 @@ def number_of_draws(draws: int | None, usual: int, labels: int) -> int:
 
 
 def paired(systems: Sequence[DocumentCounts], rows: Sequence[Array]) -> list[DocumentCounts]:
-    """Return two systems' counts, collapsed where both are identical. `rows` gives each unit's document."""
+    """Return systems' counts, collapsed where all are identical. `rows` gives each unit's document."""
     sides = [(system.merged(), units) for system, units in zip(systems, rows, strict=True)]
     kinds, kind = ranked(pack(*(ranked(system.fingerprints())[1][units] for system, units in sides)))
     sample, repeats = representatives(kind, len(kinds)), np.bincount(kind)
@@ -52,25 +53,41 @@ def in_blocks(
     return [system.take(units, np.ones_like(units)).grouped(block, BLOCKS).merged() for system in systems]
 
 
-def matrix(counts: DocumentCounts) -> Any:
-    """Return one row per document, holding every label's TP, then FP, then FN. A large one is sparse."""
-    shape = counts.documents, 3 * counts.labels
-    part, entry = counts.counts.nonzero()
-    rows, columns = counts.document[entry], part * counts.labels + counts.label[entry]
-    values = counts.counts[part, entry]
-    if shape[0] * shape[1] <= _CELLS:
-        return np.bincount(rows * shape[1] + columns, values, shape[0] * shape[1]).reshape(shape)
-    from scipy.sparse import csr_array
-
-    return csr_array((values, (rows, columns)), shape=shape)
+def chunks(draws: int, width: int) -> list[int]:
+    """Return how many draws to make at a time, where each takes `width` numbers."""
+    size = max(1, _CHUNK_CELLS // width)
+    return [min(size, draws - start) for start in range(0, draws, size)]
 
 
-def totals(weights: Array, documents: Any) -> Array:
-    """Return counts of shape (3, draws, labels) for weights of shape (draws, documents)."""
-    sums: Array = weights @ documents
-    return sums.reshape(len(weights), 3, -1).swapaxes(0, 1)
+class Matrix:
+    """One row per document, holding every label's TP, then FP, and so on. A large one is sparse."""
 
+    def __init__(self, counts: DocumentCounts) -> None:
+        self._labels = counts.labels
+        self._shape = shape = counts.documents, len(counts.counts) * counts.labels
+        part, entry = counts.counts.nonzero()
+        rows, columns = counts.document[entry], part * counts.labels + counts.label[entry]
+        values = counts.counts[part, entry]
+        if shape[0] * shape[1] <= _CELLS:
+            self._cells = np.bincount(rows * shape[1] + columns, values, shape[0] * shape[1]).reshape(shape)
+        else:
+            from scipy.sparse import csr_array
 
-def chunks(draws: int, documents: Any) -> Iterator[slice]:
-    size = max(1, _CELLS // sum(documents.shape))
-    return (slice(start, min(start + size, draws)) for start in range(0, draws, size))
+            self._cells = csr_array((values, (rows, columns)), shape=shape)
+
+    def totals(self, weights: Array) -> Array:
+        """Return counts of shape (3 or 4, draws, labels) for weights of shape (draws, documents)."""
+        return self._stacked(weights @ self._cells)
+
+    def documents(self) -> Iterator[Array]:
+        """Yield each document's own counts, shaped as `totals` are, for some documents at a time."""
+        start = 0
+        for size in self.chunks(self._shape[0]):
+            rows = self._cells[start : (start := start + size)]
+            yield self._stacked(rows.toarray() if hasattr(rows, "toarray") else rows)
+
+    def chunks(self, draws: int) -> list[int]:
+        return chunks(draws, sum(self._shape))
+
+    def _stacked(self, rows: Array) -> Array:
+        return rows.reshape(len(rows), -1, self._labels).swapaxes(0, 1)

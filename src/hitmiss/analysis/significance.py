@@ -1,65 +1,120 @@
-"""The paired permutation test, and Holm's correction."""
+"""A gap between two systems beside those that chance gives: its p-value, its interval, and Holm's correction."""
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from hitmiss.analysis import resampling
-from hitmiss.analysis.intervals import Resampling
+from hitmiss.analysis.intervals import UNDEFINED, Interval, Resampling
 from hitmiss.core.arrays import Array
-from hitmiss.core.documents import DocumentCounts
-from hitmiss.core.measure import Measure
 
+TOLERANCE = 1e-12
 _DRAWS = 10_000
-_TOLERANCE = 1e-12
-_MOST_ENUMERATED = 1000
-"""Documents that may differ in an exact test."""
+_ITEMS = 2
+"""How many items that the sample lacks the margin allows for."""
 
 
-def p_value(systems: Sequence[DocumentCounts], measure: Measure, how: Resampling) -> float:
-    """Return how often swapping two systems' outputs per document gives at least the observed difference."""
-    first, second = systems
-    draws = resampling.number_of_draws(how.draws, _DRAWS, first.labels)
-    rng = resampling.generator(how.seed)
-    differ = np.flatnonzero(first.fingerprints() != second.fingerprints())
-    if not len(differ):
-        return 1.0
-    before, after = first.totals()[:, None], second.totals()[:, None]
+@dataclass(frozen=True)
+class Chance:
+    """What the choice of units alone does to a gap."""
 
-    if np.isnan(measure.of(before) - measure.of(after)).any():
-        return 1.0
-    # A label that has lost all its weight must be exactly empty.
-    crumb = _TOLERANCE * (before + after)
+    gaps: Array
+    """The gaps that two equal systems would show."""
+    odds: Array | None
+    """How likely each is, where all were enumerated. Otherwise they are random draws."""
+    error: float | None
+    """The standard error of the gap that was seen, where that differs from the spread of `gaps`."""
+    step: float
+    """How far a typical unit in which the systems differ moves the gap."""
+    item: float
+    """How far one item could move it that the sample lacks."""
 
-    def gap(moved: Array | int) -> Array:
-        sides = (np.where(counts > crumb, counts, 0) for counts in (before + moved, after - moved))
-        old, new = (np.nan_to_num(measure.of(counts)) for counts in sides)
-        return np.asarray(np.abs(new - old))
+    @property
+    def spread(self) -> float:
+        return math.sqrt(np.average(self.gaps**2, weights=self.odds))
 
-    least = gap(0)[0] - _TOLERANCE
-    differing = resampling.in_blocks(systems, rng, differ)
-    repeats, change = differing[0].repeats, resampling.matrix(differing[1]) - resampling.matrix(differing[0])
-
-    if repeats.sum() <= _MOST_ENUMERATED and math.prod((repeats + 1).tolist()) <= draws:
-        swaps, chances = _every_swap(repeats.tolist())
-        parts = resampling.chunks(len(swaps), change)
-        extreme = np.concatenate([gap(resampling.totals(swaps[part], change)) >= least for part in parts])
-        return min(1.0, float(chances[extreme].sum()))
-    count, single = 0, repeats.max() == 1
-    for part in resampling.chunks(draws, change):
-        shape = part.stop - part.start, len(repeats)
-        swaps = rng.integers(0, 2, shape, np.uint8) if single else rng.binomial(repeats, 0.5, shape)
-        count += int(np.count_nonzero(gap(resampling.totals(swaps.astype(float), change)) >= least))
-    return (count + 1) / (draws + 1)
+    def with_runs(self, sides: Sequence[Sequence[float]], rng: np.random.Generator) -> "Chance":
+        """Return this with the luck of each system's runs added, by Welch's t. The gaps must be draws."""
+        variances = np.array(
+            [(np.var(runs, ddof=1) / len(runs), len(runs)) for runs in sides if len(runs) > 1]
+        )
+        variance, runs = variances.reshape(-1, 2).T
+        if not (total := variance.sum()) > TOLERANCE**2:
+            return self
+        luck = math.sqrt(total) * rng.standard_t(total**2 / (variance**2 / (runs - 1)).sum(), len(self.gaps))
+        error = None if self.error is None else math.hypot(self.error, math.sqrt(np.mean(luck**2)))
+        return replace(self, gaps=self.gaps + luck, error=error)
 
 
-def _every_swap(repeats: list[int]) -> tuple[Array, Array]:
-    """Return each way to swap some of each kind of document, and its probability."""
-    swaps = np.indices([count + 1 for count in repeats]).reshape(len(repeats), -1)
-    binomials = (np.array([math.comb(n, k) / 2**n for k in range(n + 1)]) for n in repeats)
-    chances = [chance[taken] for chance, taken in zip(binomials, swaps, strict=True)]
-    return swaps.T.astype(float), np.prod(chances, axis=0)
+NO_CHANCE = Chance(np.zeros(1), np.ones(1), 0.0, 0.0, 0.0)
+"""That of systems which score the same on every unit."""
+
+
+class Test(NamedTuple):
+    """A gap's p-value, and as much of chance's gaps as its interval needs."""
+
+    gap: float
+    p_value: float
+    largest: Array
+    """The sizes of chance's gaps, from the largest down to the first that is not significant."""
+    tail: Array
+    """The probability of a gap at least as large as each."""
+    scale: float
+    """The gap's standard error over the spread of chance's gaps."""
+    step: float
+    item: float
+
+    @classmethod
+    def of(cls, gap: float, chance: Chance, alpha: float) -> "Test":
+        sizes, odds, spread = np.abs(chance.gaps), chance.odds, chance.spread
+        if odds is None:
+            # Counting the gap that was seen among the draws keeps the test exact.
+            sizes = np.sort(np.append(sizes, abs(gap)))[::-1]
+            tail = np.arange(1, len(sizes) + 1) / len(sizes)
+        else:
+            order = np.argsort(-sizes)
+            sizes, tail = sizes[order], odds[order].cumsum()
+        as_large = np.count_nonzero(sizes >= abs(gap) - TOLERANCE)
+        p_value = min(float(tail[as_large - 1]), 1.0) if as_large < len(sizes) else 1.0
+        kept = tail.searchsorted(alpha, "right") + 1
+        scale = chance.error / spread if chance.error is not None and spread else 1.0
+        return cls(gap, p_value, sizes[:kept].copy(), tail[:kept].copy(), scale, chance.step, chance.item)
+
+    def interval(self, alpha: float, p_adjusted: float, limit: float) -> Interval:
+        """Return the gaps that the test cannot rule out, under the correction that gave `p_adjusted`."""
+        if math.isnan(self.gap):
+            return UNDEFINED
+        size, significant = abs(self.gap), p_adjusted <= alpha
+        level = alpha * self.p_value / p_adjusted if p_adjusted else alpha
+        margin = float(self.largest[self.tail[:-1].searchsorted(level, "right")])
+        if significant:
+            # Swapping takes a real gap for noise, the more so the larger the gap is.
+            margin = min(margin * max(min(self.scale, 1), margin / size), size - TOLERANCE)
+        else:
+            margin = max(margin, size)
+        wider = math.hypot(margin * max(self.scale, 1), _ITEMS * self.item) + self.step / 2
+        # The far side gets more, as a small count errs further upwards than downwards.
+        near, far = size - wider, min(size + wider + self.step / 2 * (size > 0), limit)
+        if significant:
+            # The widening may bring a bound close to 0, but only the test can take it across.
+            near = max(near, (size - margin) / 100)
+        near = max(near, -limit)
+        return Interval(near, far) if self.gap >= 0 else Interval(-far, -near)
+
+
+def number_of_draws(how: Resampling, pairs: int, labels: int = 1) -> int:
+    """Return enough draws for a p-value to pass Holm's correction for this many pairs, with room to spare."""
+    least = min(math.ceil(2 * pairs / how.alpha), resampling.MAX_DRAWS)
+    return max(resampling.number_of_draws(how.draws, _DRAWS, labels), least)
+
+
+def typical_step(effects: Array, repeats: Array) -> float:
+    """Return the size of the effects that make up most of their variance."""
+    squares = repeats * effects**2
+    return float(squares.dot(np.abs(effects)) / (squares.sum() or 1))
 
 
 def fewest_units(alpha: float, pairs: int = 1) -> int:

@@ -1,5 +1,6 @@
 """The exact sweep over scores. Thresholds, curves and both areas are all read off it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, Self
@@ -8,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hitmiss.core.arrays import Array, over_chunks, run_starts, take_rows
-from hitmiss.core.documents import DocumentCounts
 from hitmiss.core.negatives import Cells
 
 UNREACHABLE = -np.inf
@@ -29,6 +29,14 @@ class Scored:
 
     def take(self, rows: Array) -> "Scored":
         return take_rows(Scored(self.scores, self.weight, self.unit), rows)
+
+    @staticmethod
+    def joined(parts: Sequence["Scored"]) -> "Scored":
+        columns = zip(*((part.scores, part.weight, part.unit) for part in parts), strict=True)
+        scores, *others = columns
+        return Scored(
+            np.concatenate(scores), *(None if each[0] is None else np.concatenate(each) for each in others)
+        )
 
     def sorted(self) -> "Ranked":
         """Return these in rising order. Bare scores are sorted in place."""
@@ -82,7 +90,7 @@ class Sweep:
         """Sort each kind apart, which needs no argsort and is several times faster."""
         kinds = [right, ~right]
         if answers.weight is not None:
-            kinds = [kind & (answers.weight > 0) for kind in kinds]
+            kinds = [np.flatnonzero(kind & (answers.weight > 0)) for kind in kinds]
         return cls(*(answers.take(kind).sorted() for kind in kinds))
 
     def counts_at(self, thresholds: ArrayLike) -> Cells:
@@ -92,15 +100,19 @@ class Sweep:
             self.hits.onward(hits), self.junk.onward(junk), self.hits.before(hits), self.junk.before(junk)
         )
 
+    def proposed(self) -> list[Array]:
+        """Return the scores of the hits and of the junk that some threshold lets through."""
+        return [side.scores[side.place(UNREACHABLE, "right") :] for side in (self.hits, self.junk)]
+
     def hit_scores(self) -> Array:
         """Return the distinct scores at which something is found."""
-        scores = self.hits.scores[self.hits.place(UNREACHABLE, "right") :]
+        scores = self.proposed()[0]
         distinct: Array = scores[run_starts(scores)]
         return distinct
 
     def distinct_scores(self) -> Array:
         # Two sorted runs, which a stable sort merges in one pass.
-        scores = np.sort(np.concatenate([self.hit_scores(), self.junk.scores]), kind="stable")
+        scores = np.sort(np.concatenate(self.proposed()), kind="stable")
         distinct: Array = scores[run_starts(scores)]
         return distinct
 
@@ -116,7 +128,7 @@ class Sweep:
             places = np.tile(near.searchsorted(scores), (2, 1))
             tied = np.flatnonzero(near[places[0]] == scores)
             places[1, tied] = near.searchsorted(scores[tied], "right")
-            return places + first
+            return np.asarray(places + first)
 
         under, up_to = np.hstack(over_chunks(search, len(hits))) if len(hits) else np.zeros((2, 0), np.intp)
         return under, up_to
@@ -124,14 +136,3 @@ class Sweep:
     def hit_places(self) -> Array:
         """Return, for each hit, how many hits score less."""
         return np.maximum.accumulate(np.arange(len(self.hits)) * run_starts(self.hits.scores))
-
-    def outcomes(self, said_yes: tuple[Array, Array]) -> tuple[DocumentCounts, Array | None]:
-        """Return each answer's counts and unit, given a mask of the hits, and one of the junk, that count."""
-        sides, cell = (self.hits, self.junk), np.concatenate([2 - 2 * said_yes[0], 3 - 2 * said_yes[1]])
-        weight = None if self.hits.weight is None else np.concatenate([side.weights for side in sides])
-        unit = None if self.hits.unit is None else np.append(self.hits.unit, self.junk.unit)
-        repeats = np.ones(len(cell), np.intp)
-        if weight is None and unit is None:
-            cell, repeats = np.unique(cell, return_counts=True)
-        every, counts = np.arange(len(cell)), np.eye(3, 4)[:, cell] * (1 if weight is None else weight)
-        return DocumentCounts(every, np.zeros_like(every), counts, 1, repeats, weight), unit

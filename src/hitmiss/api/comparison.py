@@ -1,45 +1,37 @@
 """Compare two systems on the same gold."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple, Self
+from functools import cached_property, reduce
+from operator import add
+from typing import NamedTuple
 
 import numpy as np
 
-from hitmiss.analysis import intervals, mistakes, resampling, significance
+from hitmiss.analysis import mistakes
 from hitmiss.analysis.intervals import Interval, Resampling
-from hitmiss.api import dataframes
+from hitmiss.analysis.significance import Test
+from hitmiss.api import dataframes, gaps
+from hitmiss.api.areas import ScoreEvaluation
 from hitmiss.api.changes import per_document
 from hitmiss.api.deferred import pl
 from hitmiss.api.evaluation import Evaluation, json_label
+from hitmiss.api.result import Result
+from hitmiss.api.standing import Standing, System, standings_of
 from hitmiss.core import meanings
+from hitmiss.core.arrays import Array
+from hitmiss.core.counts import Counts
 from hitmiss.core.errors import InputError
-from hitmiss.core.formatting import counted, decimal, metric_name, points, printable
-from hitmiss.core.formulas import score
+from hitmiss.core.formatting import counted, decimal, metric_name, number, points, printable
+from hitmiss.core.formulas import METRICS, ratio, terms
 from hitmiss.core.measure import Measure
 from hitmiss.core.scores import Scores, defined
-from hitmiss.core.signature import difference
 from hitmiss.core.spelling import Label
-from hitmiss.display import explanations, records, summary
+from hitmiss.display import records, summary, verdicts
 from hitmiss.display.explanations import Explanation
 from hitmiss.display.listings import SHOWN_LABELS
 from hitmiss.display.tables import Shown, Table
-
-_PADDED = "The interval is padded for caution and reaches past 0; the verdict follows the test."
-
-
-@dataclass(frozen=True)
-class Standing:
-    name: str
-    result: Evaluation
-    scores: Scores
-    value: float
-    interval: Interval
-
-    @classmethod
-    def of(cls, name: str, result: Evaluation, measure: Measure, how: Resampling = intervals.USUAL) -> Self:
-        scores, bounds = result.scores(measure), result.bounds(measure, how)
-        return cls(name, result, scores, scores.value(measure.metric, measure.beta), bounds)
 
 
 class _Change(NamedTuple):
@@ -59,47 +51,72 @@ class _Change(NamedTuple):
 class Comparison(Shown):
     """How a candidate differs from a baseline, and whether chance could explain it."""
 
-    baseline: Evaluation
-    candidate: Evaluation
-    names: tuple[str, str]
-    measures: tuple[Measure, Measure]
-    level: float
-    interval: Interval
-    """The interval of `delta`."""
-    p_value: float
+    sides: gaps.Sides
+    test: Test
     p_adjusted: float
     """The p-value after Holm's correction, in a ranking of three or more systems."""
 
     @property
-    def scores(self) -> tuple[Scores, Scores]:
-        return self.baseline.scores(self.measure), self.candidate.scores(self.measures[1])
+    def baseline(self) -> Result:
+        """The baseline's result; of several runs, that with the median score."""
+        return self.sides[0].typical
 
     @property
-    def values(self) -> tuple[float, float]:
-        """The baseline's score and the candidate's."""
-        before, after = (scores.value(self.measure.metric, self.measure.beta) for scores in self.scores)
-        return before, after
+    def candidate(self) -> Result:
+        return self.sides[1].typical
 
     @property
     def standings(self) -> list[Standing]:
         """The baseline and the candidate, each with its own interval."""
-        sides = zip(self.names, (self.baseline, self.candidate), self.measures, strict=True)
-        return [Standing.of(*side, Resampling(self.level)) for side in sides]
+        return list(self.sides)
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.sides[0].name, self.sides[1].name
+
+    @property
+    def scores(self) -> tuple[Scores, Scores]:
+        return self.sides[0].scores, self.sides[1].scores
+
+    @property
+    def values(self) -> tuple[float, float]:
+        """The baseline's score and the candidate's."""
+        return self.sides[0].value, self.sides[1].value
 
     @property
     def measure(self) -> Measure:
         """What is compared, in the baseline's label codes."""
-        return self.measures[0]
+        return self.sides[0].measure
+
+    @property
+    def level(self) -> float:
+        return self.sides[0].how.level
 
     @property
     def delta(self) -> float:
         """The candidate's score less the baseline's."""
-        before, after = self.values
-        return after - before
+        return self.test.gap
+
+    @property
+    def p_value(self) -> float:
+        return self.test.p_value
 
     @property
     def significant(self) -> bool:
-        return self.p_adjusted <= round(1 - self.level, 12) and not np.isnan(self.delta)
+        return self.p_adjusted <= self.sides[0].how.alpha
+
+    @cached_property
+    def interval(self) -> Interval:
+        """The interval of `delta`. It leaves out 0 exactly when the gap is significant."""
+        how = self.sides[0].how
+        if how.method == "percentile":
+            return gaps.percentile_interval(self.sides)
+        return self.test.interval(how.alpha, self.p_adjusted, 1 - self.measure.least)
+
+    @property
+    def identical(self) -> bool:
+        """Whether the two score the same on every document."""
+        return self.delta == 0 and not self.test.item and not self.test.largest.any()
 
     @property
     def verdict(self) -> str:
@@ -107,26 +124,27 @@ class Comparison(Shown):
         return "{}: {}.".format(*self._claim_and_change())
 
     def _claim_and_change(self) -> tuple[str, str]:
-        if self.measure.average in ("binary", "micro"):
-            change = explanations.change_in_counts(*self.scores)
+        measure, (baseline, candidate), (before, after) = self.measure, map(printable, self.names), self.sides
+        if self.identical:
+            return verdicts.no_difference(baseline, candidate, self.baseline.extent)
+        runs = len(before.runs), len(after.runs)
+        if max(runs) > 1 or not before.has_counts:
+            change = verdicts.change_in_score(measure, *self.values, several_runs=max(runs) > 1)
+        elif measure.average in ("binary", "micro") and measure.metric in METRICS:
+            change = verdicts.change_in_counts(*self.scores)
         else:
-            counts = self.baseline.counts, self.candidate.counts
-            change = explanations.change_in_average(self.measure, *self.values, *counts)
-        baseline, candidate = map(printable, self.names)
-        return explanations.claim(baseline, candidate, self.delta, self.significant), change
+            change = verdicts.change_in_score(measure, *self.values)
+            change += verdicts.change_in_rows(before.result.counts, after.result.counts)
+        return verdicts.claim(baseline, candidate, self.delta, self.significant), change
 
     @cached_property
     def _label_changes(self) -> list[_Change]:
-        """Each label's change, the largest in counts first."""
-        both = self.baseline.counts + self.candidate.counts
-        before, after = counts = np.zeros((2, 3, len(both.labels)))
-        for spread, own in zip(counts, (self.baseline.counts, self.candidate.counts), strict=True):
-            spread[:, both.positions(own.labels)] = own.tp, own.fp, own.fn
-        metric, beta = self.measure.metric, self.measure.beta
-        old, new = (score(tp, fp, fn, metric, beta) for tp, fp, fn in (before, after))
-        found, junk, _ = after - before
-        changes = list(map(_Change, both.labels, *np.array([old, new, new - old, found, junk]).tolist()))
-        return sorted(changes[: both.classes], key=lambda change: -abs(change.found) - abs(change.junk))
+        """Each label's change, as a mean over runs; the largest in counts first."""
+        labels, old, new = (_by_label_of_counts if self.sides[0].has_counts else _by_label_of_scores)(
+            self.sides
+        )
+        changes = list(map(_Change, labels, *np.array([old[0], new[0], *(new - old)]).tolist()))
+        return sorted(changes, key=lambda it: -abs(it.found) - abs(it.junk) or -np.nan_to_num(abs(it.delta)))
 
     def per_label(self) -> "pl.DataFrame":
         """Return each label's two scores and their difference, the most changed first."""
@@ -139,43 +157,52 @@ class Comparison(Shown):
 
         `net` is how many fewer misses and junk the candidate has there, so a loss is negative.
         """
-        return per_document(self.baseline.matching(rows=True), self.candidate.matching(rows=True))
+        return per_document(*(side.result.matching(rows=True) for side in self.sides))
 
     def fixed(self) -> "pl.DataFrame":
         """Return the baseline's mistakes that the candidate does not make."""
-        return _put_right(self.baseline, self.candidate)
+        return _put_right(self.sides[0].result, self.sides[1].result)
 
     def broke(self) -> "pl.DataFrame":
         """Return the candidate's mistakes that the baseline does not make."""
-        return _put_right(self.candidate, self.baseline)
+        return _put_right(self.sides[1].result, self.sides[0].result)
 
     def _fixed_and_broke(self) -> tuple[int, int] | None:
-        if not (self.baseline.has_rows and self.candidate.has_rows):
+        if not all(side.has_counts and len(side.runs) == 1 and side.result.has_rows for side in self.sides):
             return None
-        before, after = self.baseline.matching(), self.candidate.matching()
+        before, after = (side.result.matching() for side in self.sides)
         return len(mistakes.put_right(before, after).gold), len(mistakes.put_right(after, before).gold)
 
     def explanation(self) -> Explanation:
         """Return what `explain` says, as fields."""
-        measure, tally, unit = self.measure, self.baseline.tally, self.baseline.tally.unit_noun
-        (before, after), (low, high), (claim, change) = self.values, self.interval, self._claim_and_change()
-        metric, scope = metric_name(measure.metric, measure.beta), summary.scope(tally, measure)
-        gap = f"{points(self.delta)} points ({self.level * 100:g}% interval {points(low)} to {points(high)})"
-        figure = f"{metric} goes from {decimal(before)} to {decimal(after)}: {gap}, {scope}."
-        certainty = explanations.meaning_of_p(self.p_value, self.p_adjusted, self.significant, unit)
-        if np.isnan(self.delta):
+        measure, extent, runs = self.measure, self.baseline.extent, [len(side.runs) for side in self.sides]
+        (low, high), (claim, change) = self.interval, self._claim_and_change()
+        metric, scope = metric_name(measure.metric, measure.beta), self.baseline.scope(measure)
+        before, after = (verdicts.mean_and_sd(side.value, side.sd) for side in self.sides)
+        gap = verdicts.gap_in_points(self.delta, low, high, self.level)
+        figure = f"{metric} goes from {before} to {after}: {gap}, {scope}."
+        certainty = verdicts.meaning_of_p(
+            self.p_value, self.p_adjusted, self.significant, extent.unit_noun, runs
+        )
+        if math.isnan(self.delta):
             certainty = f"{metric} is n/a for a system, so there is no gap to test."
+        elif self.identical:
+            figure, certainty = f"{metric} is {before} for both, {scope}.", verdicts.NOTHING_TO_TEST
         notes = []
-        if changed := self._fixed_and_broke():
+        if (changed := self._fixed_and_broke()) and not self.identical:
             fixed, broke = counted(changed[0], "mistake"), counted(changed[1], "new one")
             notes.append(f"{printable(self.names[1])} fixed {fixed} and made {broke}.")
-        if self.baseline.task == "records":
+        if self._is_of_records:
             notes += records.fields_that_fell([change[:3] for change in self._label_changes], metric)
-        if self.significant and low < 0 < high:
-            notes.append(_PADDED)
-        notes += summary.too_little_data(tally) + meanings.meaning_of_beta(measure.beta)
+        notes += verdicts.about_runs(dict(zip(self.names, runs, strict=True)), self.significant)
+        notes += [] if self.identical else summary.too_little_data(extent)
+        notes += meanings.meaning_of_beta(measure.beta)
         reason = f"{change[0].upper()}{change[1:]}."
         return Explanation(f"{claim}.", reason, figure, (self.verdict, figure), tuple(notes), certainty)
+
+    @property
+    def _is_of_records(self) -> bool:
+        return self.baseline.settings["task"] == "records"
 
     def explain(self) -> str:
         """Return the verdict, the size of the difference, and how sure it is."""
@@ -183,17 +210,16 @@ class Comparison(Shown):
 
     def table(self, *, digits: int = 4, limit: int = SHOWN_LABELS) -> Table:
         """Return each label's scores, and the change in points, hits and junk; the most changed first."""
-        changes, rows = self._label_changes, []
-        for label, old, new, delta, found, junk in changes[:limit]:
+        changes, rows, width = self._label_changes, [], 6 if self.sides[0].has_counts else 4
+        for label, old, new, delta, *counts in changes[:limit]:
             scores = decimal(old, digits), decimal(new, digits), points(delta)
-            rows.append([printable(label, 48), *scores, f"{found:+,.10g}", f"{junk:+,.10g}"])
-        headers = [
-            "Field" if self.baseline.task == "records" else "Label",
-            *map(printable, self.names),
-            "Points",
-            "Found",
-            "Junk",
-        ]
+            rows.append(
+                [printable(label, 48), *scores, *("+-"[each < 0] + number(abs(each)) for each in counts)][
+                    :width
+                ]
+            )
+        first = "Field" if self._is_of_records else "Label"
+        headers = [first, *map(printable, self.names), "Points", "Found", "Junk"][:width]
         caption = f"These are the {limit} labels that changed most, of {len(changes):,}."
         return Table(headers, rows, caption=caption if len(changes) > limit else "")
 
@@ -218,8 +244,8 @@ class Comparison(Shown):
 
 
 def compare(
-    baseline: Evaluation,
-    candidate: Evaluation,
+    baseline: System,
+    candidate: System,
     *,
     names: tuple[str, str] = ("baseline", "candidate"),
     metric: str | None = None,
@@ -231,40 +257,43 @@ def compare(
     seed: int | None = 0,
     method: str = "bayesian",
 ) -> Comparison:
-    """Compare two evaluations of the same gold. The options are those of `Evaluation.interval`."""
-    check_comparable(baseline, candidate, names)
-    sides = baseline, candidate
-    before, after = (side.measure(metric, average, label, beta) for side in sides)
-    counts = [baseline.tally.unit_counts(before), candidate.tally.unit_counts(after)]
-    if before.average in ("macro", "weighted"):
-        both = baseline.counts + candidate.counts
-        size = both.classes or len(both.labels)
-        for at, side in enumerate(sides):
-            counts[at] = counts[at].recoded(both.positions(side.counts.labels), size)
-    systems = resampling.paired(counts, [side.tally.unit_entries() for side in sides])
-    how = Resampling(level, draws, seed, method)
-    interval, p_value = intervals.interval(systems, before, how), significance.p_value(systems, before, how)
-    return Comparison(baseline, candidate, names, (before, after), level, interval, p_value, p_value)
+    """Compare two systems on the same gold. Each is a result, or a list with one for each run.
 
-
-def check_comparable(baseline: Evaluation, candidate: Evaluation, names: tuple[str, str]) -> None:
+    The options are those of `Evaluation.interval`.
+    """
     if isinstance(names, str) or len(names) != 2:
         raise InputError("names must be two names, such as ('v1', 'v2').")
-    for name, side in zip(names, (baseline, candidate), strict=True):
-        if not isinstance(side, Evaluation):
-            kind = type(side).__name__
-            raise InputError(f"{printable(name)} is a {kind}. Pass the result of an evaluate_* function.")
-    pair = " and ".join(map(printable, names))
-    if unlike := difference(baseline.settings, candidate.settings):
-        raise InputError(f"{pair} were scored with different settings: {unlike}. Score both the same way.")
-    ours, theirs = baseline.tally.order, candidate.tally.order
-    if ours is None or theirs is None:
-        raise InputError(summary.ROWS_NOT_KEPT)
-    same_size = baseline.tally.documents == candidate.tally.documents
-    ids = {ours.ids_digest(), theirs.ids_digest()} - {None}
-    if not same_size or ours.gold_digest() != theirs.gold_digest() or len(ids) > 1:
-        cause = f"{pair} were scored on different gold, so they cannot be compared."
-        raise InputError(f"{cause} Score both on the same documents, in the same order and groups.")
+    how, named = Resampling(level, draws, seed, method), list(zip(names, (baseline, candidate), strict=True))
+    before, after = standings_of(named, lambda run: run.measure(metric, average, label, beta), how)
+    test = gaps.tested((before, after), pairs=1)
+    return Comparison((before, after), test, test.p_value)
+
+
+def _by_label_of_counts(sides: gaps.Sides) -> tuple[Sequence[Label], Array, Array]:
+    """Return the labels, and for each side a row of their scores, one of their hits and one of their junk."""
+    every, measure = reduce(add, (run.counts for side in sides for run in side.evaluations)), sides[0].measure
+
+    def rows(own: Counts) -> Array:
+        counts, at = np.zeros((4, len(every.labels))), every.positions(own.labels)
+        counts[3] = own.chances
+        counts[:, at] = own.tp, own.fp, own.fn, own.tp if own.tn is None else own.tn
+        return np.array([ratio(*terms(counts, measure.metric, measure.beta)), *counts[:2]])
+
+    old, new = (np.mean([rows(run.counts) for run in side.evaluations], axis=0) for side in sides)
+    return every.labels[: every.classes], old, new
+
+
+def _by_label_of_scores(sides: gaps.Sides) -> tuple[Sequence[Label], Array, Array]:
+    runs = [[run for run in side.runs if isinstance(run, ScoreEvaluation)] for side in sides]
+    labels = [
+        label for label in runs[0][0].labels if all(label in run.labels for side in runs for run in side)
+    ]
+    old, new = rows = np.zeros((2, 3, len(labels)))
+    for row, side in zip(rows, runs, strict=True):
+        row[0] = np.mean(
+            [[getattr(run[label], sides[0].measure.metric) for label in labels] for run in side], axis=0
+        )
+    return labels, old, new
 
 
 def _put_right(result: Evaluation, other: Evaluation) -> "pl.DataFrame":

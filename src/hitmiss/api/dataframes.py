@@ -1,6 +1,6 @@
 """Results as Polars frames."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -111,6 +111,16 @@ def score_columns(counts: Sequence[Array] | Array, beta: float) -> dict[str, Arr
     (tp, fp, fn), metrics = counts, ["precision", "recall", "f1"] + ["fbeta"] * (beta != 1)
     scores = {metric: score(tp, fp, fn, metric, beta) for metric in metrics}
     return {"tp": amounts(tp), "fp": amounts(fp), "fn": amounts(fn), **scores}
+
+
+def stacked(columns: Mapping[Label, Mapping[str, Array]]) -> "pl.DataFrame":
+    """Return each label's columns one under another, after a column `label` unless the only label is None."""
+    frames = list(map(pl.DataFrame, columns.values()))
+    if None in columns:
+        return frames[0]
+    owner = np.repeat(np.arange(len(frames)), list(map(len, frames)))
+    label = series(list(columns)).gather(owner).alias("label")
+    return pl.concat(frames, how="vertical_relaxed").insert_column(0, label)
 
 
 def slices(sliced: Slices, measure: Measure) -> "pl.DataFrame":

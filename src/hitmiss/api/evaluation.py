@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence, Sized
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 from typing import TypeVar, cast
 
 import numpy as np
@@ -11,23 +10,26 @@ import numpy as np
 from hitmiss.analysis import intervals, mistakes
 from hitmiss.analysis.intervals import Interval, Resampling
 from hitmiss.analysis.near_misses import NearMiss, near_misses
+from hitmiss.analysis.padding import Padding, padding
 from hitmiss.api import dataframes
 from hitmiss.api.deferred import pl
+from hitmiss.api.result import Result
 from hitmiss.core.arrays import Array
 from hitmiss.core.counts import Counts
+from hitmiss.core.documents import DocumentCounts
 from hitmiss.core.errors import InputError, check_choice
-from hitmiss.core.formatting import decimal, listed, quoted
-from hitmiss.core.formulas import costs
+from hitmiss.core.formatting import decimal, listed, metric_name, quoted
+from hitmiss.core.formulas import METRICS, costs
 from hitmiss.core.measure import AVERAGES, Measure
-from hitmiss.core.notices import Notice, warn, warn_of_losses
-from hitmiss.core.scores import Average, Scores, defined
-from hitmiss.core.signature import signature
+from hitmiss.core.negatives import OVERALL, WITH_NEGATIVES
+from hitmiss.core.notices import Notice, warn_of_losses
+from hitmiss.core.scores import Average, Scores, defined, no_true_negatives
 from hitmiss.core.spelling import Label
-from hitmiss.core.tally import Slices, Tally
+from hitmiss.core.tally import Extent, Slices, Tally
 from hitmiss.display import records, summary
 from hitmiss.display.explanations import Explanation
 from hitmiss.display.listings import SHOWN_LABELS, label_table
-from hitmiss.display.tables import Shown, Table
+from hitmiss.display.tables import Table
 from hitmiss.inputs.coded import UserData, encode
 from hitmiss.tasks.matching import Matching
 from hitmiss.tasks.record_matching import RecordMatching
@@ -41,18 +43,12 @@ def _shortcut(read: Callable[["Evaluation"], Value]) -> Value:
     return cast(Value, property(read))
 
 
-class Evaluation(Shown):
+class Evaluation(Result):
     """The scores of one system: a tally, and the matching where that was kept.
 
     `precision`, `recall`, `f1` and the like are the headline, whose average `average` names.
     """
 
-    origin = ""
-    """Which formats, columns and task were chosen, where files were read."""
-    reading: Mapping[str, object] = {}
-    """How files were read, where that can change the score."""
-    sources: Sequence[Path] = ()
-    """The files that were read, which no output may replace."""
     columns: Mapping[str, UserData] = {}
     """Further values per gold document, by name, to slice by."""
 
@@ -91,14 +87,14 @@ class Evaluation(Shown):
     @property
     def positive(self) -> Label:
         """The positive class, or None if the headline is an average."""
-        return self.tally.positive
+        return self.tally.positive if self.average == "binary" else None
 
     @cached_property
     def score(self) -> Scores:
         """The headline's scores."""
-        if self.positive is None:
-            return self.counts.average(self.average)
-        return self.counts.at(self.counts.labels.index(self.positive))
+        if self.average == "binary":
+            return self.counts.at(self.counts.labels.index(self.positive))
+        return self.samples if self.average == "samples" else self.counts.average(self.average)
 
     tp = _shortcut(lambda self: self.score.tp)
     fp = _shortcut(lambda self: self.score.fp)
@@ -115,10 +111,19 @@ class Evaluation(Shown):
     def fbeta(self, beta: float = 1.0) -> float:
         return self.score.fbeta(beta)
 
-    @property
-    def accuracy(self) -> float | None:
-        """The share of right rows or calls, or None where true negatives do not exist."""
-        return self.micro.accuracy
+    def with_negatives(self) -> dict[str, float]:
+        """Return those of the metrics that need true negatives which exist here."""
+        own = (self.micro if self.average == "samples" else self.score).with_negatives()
+        if not self.counts.rows:
+            return own
+        return {"specificity": own["specificity"], **self.counts.overall()}
+
+    accuracy = _shortcut(lambda self: self.micro.accuracy)
+    """The share of right rows or calls. This and the next four are None where true negatives do not exist."""
+    specificity = _shortcut(lambda self: self.with_negatives().get("specificity"))
+    balanced_accuracy = _shortcut(lambda self: self.with_negatives().get("balanced_accuracy"))
+    mcc = _shortcut(lambda self: self.with_negatives().get("mcc"))
+    kappa = _shortcut(lambda self: self.with_negatives().get("kappa"))
 
     @property
     def perfect(self) -> float:
@@ -130,7 +135,7 @@ class Evaluation(Shown):
         """The mean of the documents' own scores."""
         each, total = self.tally.document_totals(), self.counts.micro
         counts, parts, weights = (total.tp, total.fp, total.fn, total.tn), tuple(each.counts), each.importance
-        return Average(*counts, method="macro", parts=parts, weights=weights, row_accuracy=total.row_accuracy)
+        return Average(*counts, method="macro", parts=parts, weights=weights, overall=total.overall)
 
     @property
     def surface(self) -> Scores:
@@ -153,61 +158,68 @@ class Evaluation(Shown):
         return {"task": self.task, "average": self.average, "positive": positive, **self.tally.settings}
 
     @property
-    def signature(self) -> str:
-        """One line with the version and each setting that can change the score."""
-        return self.signature_at(1.0)
-
-    def signature_at(self, beta: float) -> str:
-        return signature({**self.settings, **self.reading, "beta": None if beta == 1 else beta})
+    def extent(self) -> Extent:
+        return self.tally.extent
 
     def measure(
         self, metric: str | None = None, average: str | None = None, label: Label = None, beta: float = 1.0
     ) -> Measure:
-        """Return what these options ask for. By default it is the headline's F-beta."""
         metric = "fbeta" if metric is None else metric
-        costs(metric, beta)
+        check_choice("metric", metric, (*METRICS, *WITH_NEGATIVES))
+        costs("fbeta", beta)
         if metric != "fbeta" and beta != 1:
             raise InputError(f"beta has no effect on {metric}. Set metric to 'fbeta', or leave beta out.")
+        if metric in WITH_NEGATIVES and (self.counts.tn is None or average == "samples"):
+            raise InputError(no_true_negatives(metric))
         if label is not None:
             if average not in (None, "binary"):
                 raise InputError("Give either label or average, not both.")
             return Measure(metric, beta, "binary", self.counts.index(label))
+        if metric in OVERALL and self.counts.rows:
+            return self._overall(metric, average)
         average = self.average if average is None else average
-        check_choice("average", average, AVERAGES if self.average == "binary" else AVERAGES[1:])
+        check_choice("average", average, AVERAGES if self.tally.positive is not None else AVERAGES[1:])
         if average == "binary":
-            return Measure(metric, beta, average, self.counts.index(self.positive))
+            return Measure(metric, beta, average, self.counts.index(self.tally.positive))
+        if metric == "accuracy" or (metric in WITH_NEGATIVES and average == "samples"):
+            average = "micro"
         gold_only = average in ("macro", "weighted") and self.counts.classes is not None
         return Measure(metric, beta, average, gold_only=gold_only)
+
+    def _overall(self, metric: str, average: str | None) -> Measure:
+        cause = f"{metric_name(metric)} is of all classes at once"
+        if average is not None:
+            raise InputError(f"{cause}. Leave average out, or name a label to set against the rest.")
+        if not self.counts.has_every_class:
+            raise InputError(f"{cause}, and labels leaves some out. List them all, or name one label.")
+        return Measure(metric, average="overall")
 
     def scores(self, measure: Measure) -> Scores:
         """Return the scores of a measure's label or average."""
         if measure.label is not None:
             return self.counts.at(measure.label)
+        if measure.average == "overall":
+            return self.macro
         return self.samples if measure.average == "samples" else self.counts.average(measure.average)
 
-    def interval(
-        self,
-        *,
-        metric: str | None = None,
-        average: str | None = None,
-        label: Label = None,
-        beta: float = 1.0,
-        level: float = 0.95,
-        draws: int | None = None,
-        seed: int | None = 0,
-        method: str = "bayesian",
-    ) -> Interval:
-        """Return the range in which the score would lie on much more data of the same kind."""
-        how = Resampling(level, draws, seed, method)
-        bounds = self.bounds(self.measure(metric, average, label, beta), how)
-        for caution in summary.too_little_data(self.tally):
-            warn(caution)
-        return bounds
+    def value(self, measure: Measure) -> float:
+        return self.scores(measure).value(measure.metric, measure.beta)
+
+    def scope(self, measure: Measure) -> str:
+        return summary.scope_of_counts(self.tally, measure)
 
     def bounds(self, measure: Measure, how: Resampling = intervals.USUAL) -> Interval:
-        """Return a measure's interval, for output that says in its own words when there is too little data."""
         counts, _ = self.tally.unit_counts(measure).collapsed()
-        return intervals.interval([counts], measure, how)
+        return intervals.interval(counts, self.padding(measure, counts), measure, how)
+
+    def padding(self, measure: Measure, units: DocumentCounts) -> Padding:
+        """Return the size of the hits and mistakes that an interval imagines, given the measure's unit counts."""
+        return padding(units, self.tally.document_counts(measure) if self.tally.weighted else None)
+
+    def gold_digests(self) -> tuple[int, int | None]:
+        if (order := self.tally.order) is None:
+            raise InputError(summary.ROWS_NOT_KEPT)
+        return order.gold_digest(), order.ids_digest()
 
     def per_label(self, *, beta: float = 1.0) -> "pl.DataFrame":
         """Return a row of counts and scores for each label."""
@@ -248,11 +260,18 @@ class Evaluation(Shown):
     def fixes(self, beta: float) -> mistakes.Gains | None:
         """Return what `gains` lists, as arrays, or None where no mistakes were kept."""
         measure = self.measure(beta=beta)
-        return mistakes.gains(self.matching(), measure, self.fbeta(beta)) if self.has_mistakes else None
+        known = self.has_mistakes and not measure.of_documents
+        return mistakes.gains(self.matching(), measure, self.fbeta(beta)) if known else None
+
+    def _pooling(self, beta: float) -> Measure:
+        """Return the headline's measure, for what is worked out from counts that are pooled over documents."""
+        if (measure := self.measure(beta=beta)).of_documents:
+            raise InputError("Gains and slices need pooled counts. Score with another average than samples.")
+        return measure
 
     def gains(self, *, beta: float = 1.0) -> "pl.DataFrame":
         """Return how far the headline would rise if each kind of mistake, per label, were fixed."""
-        found = mistakes.gains(self.matching(), self.measure(beta=beta), self.fbeta(beta))
+        found = mistakes.gains(self.matching(), self._pooling(beta), self.fbeta(beta))
         return dataframes.gains(found, self.near_misses if self.task == "records" else None)
 
     @cached_property
@@ -262,7 +281,7 @@ class Evaluation(Shown):
 
     def by(self, values: UserData, *, beta: float = 1.0) -> "pl.DataFrame":
         """Return the headline per slice: by a value per document, a gold column's name, or span "length"."""
-        return dataframes.slices(self._slices(values), self.measure(beta=beta))
+        return dataframes.slices(self._slices(values), self._pooling(beta))
 
     def _slices(self, values: UserData) -> Slices:
         tally, group, named = self.tally, self.tally.group_of_document, isinstance(values, str)
@@ -303,14 +322,18 @@ class Evaluation(Shown):
 
     def averages(self) -> dict[str, Scores]:
         averages: dict[str, Scores] = {"micro": self.micro, "macro": self.macro, "weighted": self.weighted}
-        return averages | {"samples": self.samples} if self.task in ("sets", "records") else averages
+        return (
+            averages | {"samples": self.samples}
+            if self.task in ("sets", "records") or self.average == "samples"
+            else averages
+        )
 
     def to_dict(self, *, beta: float = 1.0, interval: bool = True) -> dict[str, object]:
         """Return the result as values that strict JSON can hold."""
         headline = self.score.to_dict(beta=beta)
         if interval and headline["fbeta"] is not None:
             headline["interval"] = list(self.bounds(self.measure(beta=beta)))
-            for caution in summary.too_little_data(self.tally):
+            for caution in summary.too_little_data(self.extent):
                 headline["interval_note"] = caution
         apart = self._mistakes_apart()
         labels = [
@@ -339,9 +362,7 @@ class Evaluation(Shown):
         if self.counts.invalid:
             theirs = self.counts.macro_with_invalid().to_dict(beta=beta)
             result["invalid"] = {"count": Scores(0, self.counts.invalid, 0).fp, "scikit_learn_macro": theirs}
-        if self.accuracy is not None:
-            result["accuracy"] = defined(self.accuracy)
-        return result
+        return result | {metric: defined(value) for metric, value in self.with_negatives().items()}
 
     def _text(self) -> str:
         return "\n".join([self.explain(short=True), *(f"Notice: {notice}" for notice in self.notices)])

@@ -4,15 +4,22 @@ import gc
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from inspect import signature
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
-from hitmiss.analysis.candidates import problem_of
+from hitmiss.analysis.candidates import Problem
+from hitmiss.analysis.goals import goal_of
+from hitmiss.api.areas import ScoreEvaluation
 from hitmiss.api.evaluation import Evaluation
 from hitmiss.api.questions import NO_DIFFERENCE, completed
-from hitmiss.api.threshold import Threshold, goal_of
+from hitmiss.api.result import Result
+from hitmiss.api.threshold import Threshold
+from hitmiss.api.tune import tune
 from hitmiss.core.errors import InputError, OptionValue, Question
-from hitmiss.core.formatting import number, quoted
+from hitmiss.core.formatting import number, printable, quoted
+from hitmiss.core.notices import Notice
 from hitmiss.core.options import described, only_set
 from hitmiss.core.output import PathLike
 from hitmiss.files import lookups
@@ -22,13 +29,15 @@ from hitmiss.files.layout.planning import plan
 from hitmiss.files.layout.side import Layout, find_column
 from hitmiss.files.opening import Opener, part_of, settings_of
 from hitmiss.files.options import BY_POSITION, FileOptions
+from hitmiss.files.runs import runs_in
 from hitmiss.files.sources.reading import Reading, share_strays
 from hitmiss.inputs.coded import UserData
 from hitmiss.inputs.sets import TOO_DEEP
 from hitmiss.tasks.registry import options_for
 from hitmiss.tasks.task import task_for
 
-Result = TypeVar("Result")
+Outcome = TypeVar("Outcome")
+Run = TypeVar("Run", bound=Result)
 Given = Mapping[str, UserData]
 
 
@@ -49,39 +58,54 @@ def evaluate_files(gold: PathLike, pred: PathLike | None = None, **options: User
 
 def tune_files(gold: PathLike, pred: PathLike | None = None, **options: UserData) -> Threshold:
     """Return the best threshold for the scores in a file. It takes the options of `tune_threshold` too."""
-    floors = options.pop("min_precision", None), options.pop("min_recall", None)
-    goal = goal_of(options.pop("beta", 1.0), *floors)
-    seed, files = options.pop("seed", 0), Files(gold, [] if pred is None else [pred], options)
+    goal = goal_of(**{name: options.pop(name) for name in signature(goal_of).parameters if name in options})
+    seed, per_label = options.pop("seed", 0), options.pop("per_label", None)
+    files = Files(gold, [] if pred is None else [pred], options)
 
-    def tune(given: Given) -> Threshold:
+    def tuned(given: Given) -> Threshold:
         (reading,) = files.read(given, tuning=True)
-        problem = problem_of(*reading.sources, options_for(reading.layout.task, reading.options))
-        result = Threshold(replace(problem, notices=reading.notices + problem.notices), goal, seed)
+        result = tune(_problem(reading), goal, per_label, seed, reading.notices)
         result.origin = str(reading.layout)
         return result
 
-    return files.asking(tune, lambda _: "")
+    return files.asking(tuned, lambda _: "")
 
 
 class Files:
     """A gold file and any number of systems, which are all read in one way."""
 
-    def __init__(self, gold: PathLike, preds: Sequence[PathLike], options: Given) -> None:
+    def __init__(
+        self, gold: PathLike, preds: Sequence[PathLike], options: Given, with_runs: bool = False
+    ) -> None:
+        """`with_runs`, a system may be a folder or a pattern of several runs."""
         for path in (gold, *preds):
             if not lookups.is_path(path):
                 raise InputError(f"{quoted(path)} is not a path. For data in memory, use another function.")
         self._gold, self._preds, self._options, self._opener = gold, preds, only_set(options), Opener()
-        named = [options[name] for name in lookups.READERS if lookups.is_path(options.get(name))]
-        self._sources = [Path(path).absolute() for path in (gold, *preds, *named)]
+        self._lookups = [options[name] for name in lookups.READERS if lookups.is_path(options.get(name))]
+        self._with_runs = with_runs
+        self.runs: list[list[PathLike]] = [[path] for path in preds or [gold]]
+        """The files of each system, once they are read."""
+        self.areas: ScoreEvaluation | None = None
+        """What `summarise` found in the scores, if there are any."""
 
     def evaluate(self) -> list[Evaluation]:
         return self.asking(self._evaluate, _differences)
 
-    def count(self, by: Sequence[str]) -> Evaluation:
-        """Score one file, streaming it if it is a large table of labels. The result then keeps no rows."""
-        return self.asking(lambda given: self._streamed(given, by) or self._evaluate(given), _differences)[0]
+    def evaluate_scores(self) -> list[ScoreEvaluation]:
+        return self.asking(self._evaluate_scores, lambda _: "")
 
-    def asking(self, work: Callable[[Given], Result], describe: Callable[[Result], str]) -> Result:
+    def summarise(self, by: Sequence[str]) -> list[Evaluation]:
+        """Score one system, with the areas of its scores. A large table of labels is streamed, and keeps no rows."""
+        return self.asking(
+            lambda given: self._streamed(given, by) or self._evaluate(given, areas=True), _differences
+        )
+
+    def by_system(self, results: Sequence[Run]) -> list[list[Run]]:
+        each = iter(results)
+        return [list(islice(each, len(paths))) for paths in self.runs]
+
+    def asking(self, work: Callable[[Given], Outcome], describe: Callable[[Outcome], str]) -> Outcome:
         """Return what `work` gives. If it has a question, offer only the answers with which it runs."""
 
         def attempt(further: Mapping[str, OptionValue]) -> str:
@@ -98,14 +122,28 @@ class Files:
 
     def read(self, given: Given, tuning: bool = False, tables: Sequence[Table] = ()) -> list[Reading]:
         request, options = _parted(given)
-        gold, *preds = tables or self._opener.tables(self._gold, self._preds, request)
+        gold, *preds = tables or self._opener.tables(self._gold, self._paths(request), request)
         layouts = plan(gold, preds, request, options, tuning)
         readings = [Reading(layout, request, options, tuning) for layout in layouts]
         if options.get("no_gold") == "empty":
             share_strays(readings)
         return readings
 
-    def _evaluate(self, given: Given, tables: Sequence[Table] = ()) -> list[Evaluation]:
+    def _paths(self, request: FileOptions) -> list[PathLike]:
+        def beside_gold(path: PathLike) -> tuple[Table, Table]:
+            gold, pred = self._opener.tables(self._gold, [path], request)
+            return gold, pred
+
+        if not self._preds:
+            return []
+        self.runs = [runs_in(pred, self._gold, beside_gold) for pred in self._preds]
+        for pred, paths in zip(self._preds, self.runs, strict=True):
+            if len(paths) > 1 and not self._with_runs:
+                cause = f"{printable(pred, 300)} holds {len(paths)} runs, and this takes one."
+                raise InputError(f"{cause} Name one, such as {printable(paths[0], 300)}.")
+        return [path for paths in self.runs for path in paths]
+
+    def _evaluate(self, given: Given, tables: Sequence[Table] = (), areas: bool = False) -> list[Evaluation]:
         steps = []
         for reading in self.read(given, tables=tables):
             task = task_for(options_for(reading.layout.task, reading.options))
@@ -114,11 +152,54 @@ class Files:
         results = []
         for reading, task, matching in steps:
             result = Evaluation(task.count(matching), matching, reading.notices + matching.documents.notices)
-            result.origin = str(reading.layout)
-            result.reading = _chosen(reading.layout, given) | reading.chosen
-            result.columns, result.sources = reading.columns, self._sources
-            results.append(result)
+            result.columns = reading.columns
+            results.append(self._signed(result, reading, given))
+        if areas and len(results) == 1:
+            self._add_areas(result, reading.layout, given)
         return results
+
+    def _evaluate_scores(self, given: Given) -> list[ScoreEvaluation]:
+        readings = self.read(given, tuning=True)
+        return [self._signed(ScoreEvaluation(_problem(each), each.notices), each, given) for each in readings]
+
+    def _signed(self, result: Run, reading: Reading, given: Given) -> Run:
+        paths = self._gold, *(path for paths in self.runs for path in paths), *self._lookups
+        result.origin, result.sources = str(reading.layout), [Path(path).absolute() for path in paths]
+        result.reading = _chosen(reading.layout, given) | reading.chosen
+        return result
+
+    def _add_areas(self, result: Evaluation, layout: Layout, given: Given) -> None:
+        """Find the areas of the scores that gave the answers, or stand beside them. This never asks or fails."""
+        pred, by_scores = layout.pred, result.matching().documents.notices
+        were_cut = result.settings.get("threshold") is not None or any(
+            it.kind == "highest_score" for it in by_scores
+        )
+        if layout.task not in ("labels", "sets") or not (
+            were_cut or (result.positive is not None and pred.named("score"))
+        ):
+            return
+        unused = (
+            ("threshold", "dictionary", "average")
+            if result.average in ("binary", "samples")
+            else ("threshold", "dictionary")
+        )
+        try:
+            (reading,) = self.read({name: given[name] for name in given.keys() - unused}, tuning=True)
+            self.areas = ScoreEvaluation(_problem(reading))
+        except InputError as refusal:
+            reason = str(refusal).partition("\n")[0].removesuffix(".")
+            result.notices += [
+                Notice("no_areas", 1, "Average precision and ROC AUC are n/a", reason)
+            ] * were_cut
+        else:
+            scored = reading.layout.pred
+            beside = [
+                name for name in (*scored.columns, scored.confidence) if name and name not in pred.columns
+            ]
+            result.origin = str(replace(layout, scores=tuple(beside)))
+            result.notices += [
+                notice for notice in self.areas.notices if notice.kind in ("backwards", "one_class")
+            ]
 
     def _streamed(self, given: Given, slices: Sequence[str]) -> list[Evaluation] | None:
         """The first rows propose the columns, and the counts of the whole file are then read as any table is."""
@@ -142,6 +223,10 @@ class Files:
         (result,) = self._evaluate({**given, **columns}, [counted])
         result.origin = str(layout)
         return [result]
+
+
+def _problem(reading: Reading) -> Problem:
+    return Problem(*reading.sources, options_for(reading.layout.task, reading.options))
 
 
 def _parted(given: Given) -> tuple[FileOptions, dict[str, UserData]]:

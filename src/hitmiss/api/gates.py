@@ -9,15 +9,17 @@ from hitmiss.analysis.significance import fewest_units
 from hitmiss.api.comparison import Comparison
 from hitmiss.api.evaluation import Evaluation
 from hitmiss.api.ranking import Ranking
+from hitmiss.api.standing import Standing
 from hitmiss.api.unanswered import unanswered
 from hitmiss.core.errors import InputError, check_share
 from hitmiss.core.formatting import counted, flat_text, listed, metric_name, plural, printable, quoted
 from hitmiss.core.formulas import METRICS
+from hitmiss.core.negatives import WITH_NEGATIVES
 from hitmiss.core.scores import defined
 from hitmiss.core.spelling import YES_AND_NO, Label, fold, typed
-from hitmiss.display.explanations import p_figure
+from hitmiss.display.verdicts import p_figure
 
-_METRICS = (*METRICS, "accuracy", "perfect")
+_METRICS = (*METRICS, *WITH_NEGATIVES, "perfect")
 _ROUNDING = 1e-12
 """Scores this close are equal, so that 0.7999999999999999 reaches 0.8."""
 _LISTED_LABELS = 100
@@ -83,7 +85,7 @@ class Floor:
     def __str__(self) -> str:
         return f"--fail-under {self.subject}{'=' * bool(self.subject)}{self.least:.15g}"
 
-    def check(self, system: str, result: Evaluation, beta: float, average: str | None = None) -> list[Gate]:
+    def check(self, system: str, result: Evaluation, beta: float) -> list[Gate]:
         """Return a gate for each label that is named, or one for the headline."""
         name, metric = self._label_and_metric(result)
         labels = labels_named(result, name) if name else [None]
@@ -93,7 +95,7 @@ class Floor:
             raise InputError(f"{cause} {choices}")
         gates = []
         for label in labels:
-            title, value = self._score(result, label, metric, beta, average)
+            title, value = self._score(result, label, metric, beta)
             met, title = value >= self.least - _ROUNDING, f"{title} in {printable(system)}"
             shown, gap = _figures(value, self.least)
             outcome = (
@@ -120,9 +122,7 @@ class Floor:
             f"{cause} Write --fail-under {as_label} for the label, or {as_metric} for the metric."
         )
 
-    def _score(
-        self, result: Evaluation, label: Label, metric: str, beta: float, average: str | None
-    ) -> tuple[str, float]:
+    def _score(self, result: Evaluation, label: Label, metric: str, beta: float) -> tuple[str, float]:
         """Return what a score is called, and its value."""
         if metric == "perfect":
             if label is not None:
@@ -130,14 +130,14 @@ class Floor:
                     f"{printable(self, 200)}: perfect is of whole documents. Leave the label out."
                 )
             return "The share of perfect documents", result.perfect
-        scores = result.scores(result.measure(average=average)) if label is None else result[label]
         title = metric_name(metric, beta) + ("" if label is None else f" of {quoted(label)}")
-        if metric != "accuracy":
+        scores = result.score if label is None else result[label]
+        if metric not in WITH_NEGATIVES:
             return title, scores.value(metric, beta)
-        if (accuracy := result.accuracy if label is None else scores.accuracy) is None:
-            cause = f"{printable(self, 200)}: there are no true negatives here, and so no accuracy."
+        if metric not in (known := (result if label is None else scores).with_negatives()):
+            cause = f"{printable(self, 200)}: there are no true negatives here, and so no {metric}."
             raise InputError(f"{cause} For the share of documents with no mistake, write perfect.")
-        return title, accuracy
+        return title, known[metric]
 
 
 class Limits:
@@ -155,18 +155,27 @@ class Limits:
         self._floors = list(dict.fromkeys(map(Floor.parse, floors)))
         self._max_invalid, self._max_drop, self._fail_if_worse = max_invalid, max_drop, fail_if_worse
 
-    def of_system(self, name: str, result: Evaluation, beta: float, average: str | None = None) -> list[Gate]:
-        gates = [gate for floor in self._floors for gate in floor.check(name, result, beta, average)]
+    def of_system(self, name: str, result: Evaluation, beta: float) -> list[Gate]:
+        gates = [gate for floor in self._floors for gate in floor.check(name, result, beta)]
         return gates if self._max_invalid is None else [*gates, _few_invalid(name, result, self._max_invalid)]
 
-    def of_ranking(self, ranking: Ranking, average: str | None) -> list[Gate]:
+    def of_ranking(self, ranking: Ranking) -> list[Gate]:
         """Return the gates of each system but the first, which a change cannot put right."""
         gates = []
         for each in ranking.against_first:
             gates += [] if self._max_drop is None else [_small_drop(each, self._max_drop)]
             gates += [_not_worse(each, len(ranking.comparisons))] if self._fail_if_worse else []
-            gates += self.of_system(each.names[1], each.candidate, ranking.measure.beta, average)
+            gates += self.of_runs(each.sides[1])
         return gates
+
+    def of_runs(self, system: Standing) -> list[Gate]:
+        """Return the gates of each run, since any one of them may be the one that is used."""
+        runs = system.evaluations if self._floors or self._max_invalid is not None else []
+        names = [
+            f"run {at} of {system.name}" if len(runs) > 1 else system.name for at in range(1, len(runs) + 1)
+        ]
+        each = (self.of_system(name, run, system.measure.beta) for name, run in zip(names, runs, strict=True))
+        return [gate for gates in each for gate in gates]
 
 
 def _few_invalid(system: str, result: Evaluation, limit: float) -> Gate:
@@ -199,15 +208,15 @@ def _small_drop(comparison: Comparison, limit: float) -> Gate:
 
 def _not_worse(comparison: Comparison, pairs: int) -> Gate:
     """Return whether the candidate is not significantly worse, where this many pairs were tested."""
-    tally, p, alpha = comparison.baseline.tally, comparison.p_adjusted, round(1 - comparison.level, 12)
+    extent, p, alpha = comparison.baseline.extent, comparison.p_adjusted, comparison.sides[0].how.alpha
     met, needed = not (comparison.significant and comparison.delta < 0), fewest_units(alpha, pairs)
     chance = f"p = {p_figure(p)}".replace("= <", "< ") + " after Holm's correction" * (pairs > 1)
     message = f"{_change(comparison)}, which is {'not ' * met}significantly worse ({chance})."
-    if tally.units < needed:
-        size, noun = counted(tally.units, tally.unit_noun), plural(tally.unit_noun)
+    if extent.units < needed:
+        size, noun = counted(extent.units, extent.unit_noun), plural(extent.unit_noun)
         message = f"{_change(comparison)}, but with only {size} no drop can be significant."
         message += f" That takes {needed} {noun} or more; --max-drop works at any size."
-    return Gate("--fail-if-worse", comparison.names[1], met, p, alpha, message, tally.units >= needed)
+    return Gate("--fail-if-worse", comparison.names[1], met, p, alpha, message, extent.units >= needed)
 
 
 def _change(comparison: Comparison, limit: float = 0) -> str:

@@ -7,17 +7,18 @@ from itertools import combinations
 
 from hitmiss.analysis.intervals import Resampling
 from hitmiss.analysis.significance import holm
+from hitmiss.api import gaps
 from hitmiss.api.changes import worst_first
-from hitmiss.api.comparison import Comparison, Standing, compare
+from hitmiss.api.comparison import Comparison
 from hitmiss.api.deferred import pl
-from hitmiss.api.evaluation import Evaluation
+from hitmiss.api.standing import Standing, System, standings_of
 from hitmiss.core import meanings
 from hitmiss.core.errors import InputError
-from hitmiss.core.formatting import decimal, metric_name, points, printable
+from hitmiss.core.formatting import decimal, in_sentence, metric_name, points, printable
 from hitmiss.core.measure import Measure
 from hitmiss.core.scores import defined
 from hitmiss.core.spelling import Label
-from hitmiss.display import explanations, summary
+from hitmiss.display import summary, verdicts
 from hitmiss.display.explanations import Explanation
 from hitmiss.display.tables import Shown, Table
 
@@ -30,8 +31,14 @@ class Ranking(Shown):
     """The best system first."""
     comparisons: list[Comparison]
     """Every pair, with the system that was given first as the baseline."""
-    measure: Measure
-    level: float
+
+    @property
+    def measure(self) -> Measure:
+        return self.standings[0].measure
+
+    @property
+    def level(self) -> float:
+        return self.standings[0].how.level
 
     @property
     def names(self) -> list[str]:
@@ -63,17 +70,25 @@ class Ranking(Shown):
             return self.comparisons[0].verdict
         best, *others = self.names
         behind = [name for name in others if self.comparison(best, name).significant]
-        return explanations.ranking_verdict(best, behind, [name for name in others if name not in behind])
+        close, noun = (
+            [name for name in others if name not in behind],
+            self.standings[0].typical.extent.unit_noun,
+        )
+        return verdicts.ranking_verdict(
+            best, behind, close, noun, any(len(each.runs) > 1 for each in self.standings)
+        )
 
     def explanation(self) -> Explanation:
         """Return what `explain` says, as fields."""
         if len(self.comparisons) == 1:
             return self.comparisons[0].explanation()
-        tally, measure = self.standings[0].result.tally, self.measure
-        figure = f"Ranked by {metric_name(measure.metric, measure.beta)}, {summary.scope(tally, measure)}."
+        best, measure = self.standings[0].typical, self.measure
+        figure = f"Ranked by {in_sentence(metric_name(measure.metric, measure.beta))}, {best.scope(measure)}."
         pairs = len(self.comparisons)
         certainty = f"Each p compares a system with the best; Holm's correction allows for all {pairs} pairs."
-        notes = summary.too_little_data(tally) + meanings.meaning_of_beta(measure.beta)
+        runs = {each.name: len(each.runs) for each in self.standings}
+        notes = verdicts.about_runs(runs, any(each.significant for each in self.comparisons))
+        notes += summary.too_little_data(best.extent) + meanings.meaning_of_beta(measure.beta)
         return Explanation(self.verdict, "", figure, (self.verdict, figure), tuple(notes), certainty)
 
     def explain(self) -> str:
@@ -81,18 +96,21 @@ class Ranking(Shown):
 
     def table(self, *, digits: int = 4) -> Table:
         best, several = self.standings[0], len(self.comparisons) > 1
-        rows = []
+        rows, beside = [], ("precision", "recall") if best.has_counts else ()
         for each in self.standings:
             gap = [""] * (2 + several)
             if each is not best:
                 test = self.comparison(best.name, each.name)
                 p_values = [test.p_value, test.p_adjusted] if several else [test.p_value]
-                gap = [points(each.value - best.value), *map(explanations.p_figure, p_values)]
-            score = decimal(each.value, digits), " to ".join(map(decimal, each.interval))
-            parts = decimal(each.scores.precision), decimal(each.scores.recall)
+                gap = [points(each.value - best.value), *map(verdicts.p_figure, p_values)]
+            score = (
+                verdicts.mean_and_sd(each.value, each.sd, digits),
+                " to ".join(map(decimal, each.interval)),
+            )
+            parts = [decimal(each.scores.value(metric)) for metric in beside]
             rows.append([printable(each.name), *score, *parts, *gap])
         name = metric_name(self.measure.metric, self.measure.beta)
-        headers = ["System", name, f"{self.level * 100:g}% interval", "Precision", "Recall", "Gap", "p"]
+        headers = ["System", name, f"{self.level * 100:g}% interval", *map(metric_name, beside), "Gap", "p"]
         return Table(headers + ["p (Holm)"] * several, rows)
 
     def to_markdown(self) -> str:
@@ -105,23 +123,13 @@ class Ranking(Shown):
         return self.table().to_csv()
 
     def to_dict(self) -> dict[str, object]:
-        beta = self.measure.beta
-        systems = [
-            {
-                "name": each.name,
-                "signature": each.result.signature_at(beta),
-                "score": each.scores.to_dict(beta=beta) | {"interval": list(map(defined, each.interval))},
-                "notices": [notice.to_dict() for notice in each.result.notices],
-            }
-            for each in self.standings
-        ]
         return {
             "metric": self.measure.metric,
-            "beta": defined(float(beta)),
+            "beta": defined(float(self.measure.beta)),
             "average": self.measure.average,
             "level": self.level,
             "verdict": self.verdict,
-            "systems": systems,
+            "systems": [each.to_dict() for each in self.standings],
             "comparisons": [comparison.to_dict() for comparison in self.comparisons],
         }
 
@@ -130,7 +138,7 @@ class Ranking(Shown):
 
 
 def rank(
-    results: Mapping[str, Evaluation],
+    results: Mapping[str, System],
     *,
     metric: str | None = None,
     average: str | None = None,
@@ -141,16 +149,15 @@ def rank(
     seed: int | None = 0,
     method: str = "bayesian",
 ) -> Ranking:
-    """Rank named evaluations of the same gold, testing every pair with Holm's correction."""
+    """Rank named systems on the same gold, testing every pair with Holm's correction. A list is several runs."""
     named = {str(name): result for name, result in results.items()} if isinstance(results, Mapping) else {}
     if not 2 <= len(named) <= MAX_SYSTEMS or len(named) != len(results):
         raise InputError(f"rank takes 2 to {MAX_SYSTEMS} evaluations by name, such as {{'v1': a, 'v2': b}}.")
     how = Resampling(level, draws, seed, method)
-    what = {"metric": metric, "average": average, "label": label, "beta": beta, **how._asdict()}
-    tests = [compare(named[a], named[b], names=(a, b), **what) for a, b in combinations(named, 2)]
-    for each, p_adjusted in zip(tests, holm([each.p_value for each in tests]), strict=True):
-        each.p_adjusted = p_adjusted
-    measures = {name: result.measure(metric, average, label, beta) for name, result in named.items()}
-    standings = [Standing.of(name, named[name], measure, how) for name, measure in measures.items()]
-    standings.sort(key=lambda standing: math.inf if math.isnan(standing.value) else -standing.value)
-    return Ranking(standings, tests, measures[standings[0].name], level)
+    standings = standings_of(list(named.items()), lambda run: run.measure(metric, average, label, beta), how)
+    pairs = list(combinations(standings, 2))
+    tests = [gaps.tested(sides, len(pairs)) for sides in pairs]
+    comparisons = list(map(Comparison, pairs, tests, holm([test.p_value for test in tests])))
+    return Ranking(
+        sorted(standings, key=lambda it: math.inf if math.isnan(it.value) else -it.value), comparisons
+    )

@@ -1,35 +1,32 @@
-"""Choose a threshold, and say how well it holds on data that did not choose it."""
+"""A tuned threshold, and how well it holds on data that did not choose it."""
 
 import math
-from collections.abc import Iterator
+from copy import copy
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
-from hitmiss.analysis.candidates import Problem, problem_of
-from hitmiss.analysis.resampling import generator
-from hitmiss.analysis.thresholds import FOLDS, Candidates, Goal, deal
+from hitmiss.analysis import intervals, thresholds
+from hitmiss.analysis.intervals import Interval, Resampling
+from hitmiss.analysis.outcomes import Outcomes
+from hitmiss.analysis.sweep import Sweep
+from hitmiss.analysis.tuning import Tuning
 from hitmiss.api import dataframes
+from hitmiss.api.cutting import Cutter
 from hitmiss.api.deferred import pl
 from hitmiss.api.evaluation import json_label
 from hitmiss.core import meanings
-from hitmiss.core.arrays import Array
-from hitmiss.core.errors import InputError, check_share
-from hitmiss.core.formatting import decimal, metric_name, printable, quoted
-from hitmiss.core.formulas import costs
+from hitmiss.core.errors import InputError
+from hitmiss.core.formatting import metric_name, printable, quoted
+from hitmiss.core.negatives import Cells
 from hitmiss.core.notices import Notice, warn_of_losses
 from hitmiss.core.scores import Scores, defined
 from hitmiss.core.spelling import Label
+from hitmiss.core.tally import Extent
+from hitmiss.display import thresholds as wording
 from hitmiss.display.listings import score_cells, score_headers
 from hitmiss.display.tables import Shown, Table
 from hitmiss.inputs.coded import UserData
-from hitmiss.inputs.source import Source
-from hitmiss.inputs.structure import structure_of
-from hitmiss.tasks.registry import options_for, possible_tasks
-
-_TASKS = {"binary": "labels", "multilabel": "sets"}
-"""Other names for the tasks, after the shape of their scores."""
 
 
 class Threshold(Shown):
@@ -38,34 +35,29 @@ class Threshold(Shown):
     Quote `held_out`: `score` was measured on the data that chose the threshold, so it runs high.
     """
 
-    def __init__(self, problem: Problem, goal: Goal, seed: int | None) -> None:
-        self._problem, self._seed = problem, seed
-        self.goal, self.origin = goal, ""
-        self._each, self._can_hold_out = problem.candidates, problem.units != 1
-        self.notices: list[Notice] = list(problem.notices)
-        self.thresholds = {label: candidates.best(goal) for label, candidates in problem.candidates.items()}
-        unmet = [label for label, threshold in self.thresholds.items() if threshold == math.inf]
-        if len(unmet) == len(self.thresholds):
-            raise InputError(self._why_none())
-        if unmet:
-            template = "No threshold meets the goal for {label}, so nothing is predicted there"
-            self.notices.append(Notice("no_threshold", len(unmet), template, quoted(unmet[0]), lost=True))
-        warn_of_losses(self.notices)
+    origin = ""
+    rival: Tuning | None = None
+    """For several labels, the way to set thresholds that was tried too, and lost."""
 
-    def _why_none(self) -> str:
-        reachable = [each for each in self._each.values() if len(each.hits)]
-        metric = self.goal.floor_metric
-        if not reachable or metric is None:
-            return "No gold item has a score, so no threshold finds anything. Check that gold has positives."
-        counts = np.hstack([each.counts_at(each.hits) for each in reachable])
-        best = math.floor(Goal(metric).value(*counts).max() * 1000) / 1000
-        floor = f"{metric} {self.goal.floor:g}"
-        return f"No threshold reaches {floor}. The most that any gives is {best:g}, so lower min_{metric}."
+    def __init__(self, tuning: Tuning, cutter: Cutter, extent: Extent, size: float, notices: list[Notice]):
+        self._tuning, self._cutter, self._extent, self._size = tuning, cutter, extent, size
+        self.goal, self.notices = tuning.goal, notices
+        self._can_hold_out = extent.units > 1
+        warn_of_losses(notices)
+
+    @property
+    def thresholds(self) -> dict[Label, float]:
+        return self._tuning.thresholds
 
     @property
     def labels(self) -> list[Label]:
-        """The labels that each have a threshold of their own, if there are several."""
+        """The labels, where they are told apart."""
         return [label for label in self.thresholds if label is not None]
+
+    @property
+    def per_label(self) -> bool:
+        """Whether each label has a threshold of its own."""
+        return bool(self.labels) and self._tuning.shared is None
 
     @property
     def threshold(self) -> float | dict[Label, float]:
@@ -75,40 +67,71 @@ class Threshold(Shown):
     @property
     def metric(self) -> str:
         """The name of what `score` and `held_out` measure."""
+        if self.goal.costs:
+            return f"cost per {self._extent.noun}"
         return metric_name("fbeta", self.goal.beta) if self.goal.metric == "fbeta" else self.goal.metric
 
-    @cached_property
-    def _held_out(self) -> dict[Label, Array]:
-        rng = generator(self._seed)
-        folds = deal(self._problem.units, rng)
-        return {label: each.held_out(self.goal, rng, folds) for label, each in self._each.items()}
+    def _scores(self, cells: Cells) -> Scores:
+        return Scores(*map(float, self.goal.expected(cells)[:3]))
 
-    @cached_property
+    def _value(self, cells: Cells) -> float:
+        return self._from_merit(float(self.goal.merit(cells)), cells)
+
+    def _from_merit(self, merit: float, cells: Cells) -> float:
+        return abs(merit * float(sum(cells)) / self._size) if self.goal.costs else merit
+
+    @property
     def scores(self) -> Scores:
         """The counts and metrics at the threshold, pooled over labels."""
-        counts = [each.counts_at(self.thresholds[label]) for label, each in self._each.items()]
-        return Scores(*np.sum(counts, axis=0))
+        return self._scores(self._tuning.counts_at())
 
     @property
     def held_out_scores(self) -> Scores:
-        return Scores(*np.sum(list(self._held_out.values()), axis=0))
+        return self._scores(self._tuning.held_out_counts)
 
     @property
     def score(self) -> float:
-        return self.goal.of(self.scores)
+        return self._value(self._tuning.counts_at())
 
     @property
     def held_out(self) -> float:
         """The score to expect on new data, from five folds. It is NaN if there is only one document to split."""
-        return self.goal.of(self.held_out_scores) if self._can_hold_out else math.nan
+        return self._value(self._tuning.held_out_counts) if self._can_hold_out else math.nan
+
+    def interval(
+        self,
+        *,
+        metric: str | None = None,
+        level: float = 0.95,
+        draws: int | None = None,
+        seed: int | None = 0,
+    ) -> Interval:
+        """Return the range of `held_out`, or of the held-out "precision", "recall" or "f1"."""
+        how, goal = Resampling(level, draws, seed), self.goal
+        if metric not in (None, goal.metric):
+            goal = replace(goal, metric=metric, costs=None)
+        if not self._can_hold_out:
+            return intervals.UNDEFINED
+        held_out, tuned = (
+            intervals.interval(units.collapsed()[0], pad, goal, how)
+            for units, pad in (Outcomes.joined(each).per_unit() for each in self._tuning.outcomes())
+        )
+        # The folds chose other thresholds than all the data did, so either figure may be the nearer one.
+        bounds = Interval(float(np.fmin(held_out.low, tuned.low)), float(np.fmax(held_out.high, tuned.high)))
+        if goal.costs is None:
+            return bounds
+        return Interval(*(self._from_merit(bound, self._tuning.held_out_counts) for bound in bounds[::-1]))
+
+    def apply(self, scores: UserData) -> UserData:
+        """Return the answers for new scores: an array of labels, a matrix of booleans, or lists of names or spans."""
+        return self._cutter.apply(scores, self.thresholds)
 
     def __getitem__(self, label: Label) -> "Threshold":
         """Return one label's own result."""
         if label not in self.labels:
             raise InputError(f"There is no threshold for {quoted(label)}.")
-        problem = replace(self._problem, candidates={None: self._each[label]}, notices=[])
-        single = Threshold(problem, self.goal, self._seed)
-        single._held_out = {None: self._held_out[label]}
+        single = copy(self)
+        single._tuning, single.notices, single.rival = self._tuning.of_label(label), [], None
         return single
 
     __iter__ = None
@@ -116,71 +139,118 @@ class Threshold(Shown):
     def curve(self) -> "pl.DataFrame":
         """Return the counts and scores at each distinct score, per label if there are several."""
 
-        def one(candidates: Candidates) -> pl.DataFrame:
-            thresholds = candidates.distinct_scores()
-            columns = dataframes.score_columns(candidates.counts_at(thresholds), self.goal.beta)
-            columns.setdefault("fbeta", columns["f1"])
-            return pl.DataFrame({"threshold": thresholds, **columns})
+        def columns(sweep: Sweep) -> dict[str, UserData]:
+            cuts = sweep.distinct_scores()
+            cells = sweep.counts_at(cuts)
+            found = dataframes.score_columns(self.goal.expected(cells)[:3], self.goal.beta)
+            cost = (
+                {"cost": np.abs(self.goal.merit(cells) * sum(cells) / self._size)} if self.goal.costs else {}
+            )
+            return {"threshold": cuts, **found, "fbeta": found.get("fbeta", found["f1"]), **cost}
 
-        curves = [one(candidates) for candidates in self._each.values()]
-        if not self.labels:
-            return curves[0]
-        owner = np.repeat(np.arange(len(curves)), list(map(len, curves)))
-        return pl.concat(curves).insert_column(0, dataframes.series(self.labels).gather(owner).alias("label"))
+        return dataframes.stacked({label: columns(sweep) for label, sweep in self._tuning.sweeps.items()})
 
     def shortest(self, label: Label = None) -> str:
         """Return a threshold with as few digits as still give the same predictions."""
-        return self._each[label].shortest(self.thresholds[label])
+        label = next(iter(self.thresholds)) if label is None else label
+        return thresholds.shortest(self._tuning.shared or self._tuning.sweeps[label], self.thresholds[label])
+
+    def _baselines(self) -> dict[str, Cells]:
+        """Return the counts of the rules that need no tuning."""
+        low, high = self._tuning.score_range()
+        cuts = {wording.PLAIN: 0.5} if 0 <= low <= high <= 1 else {}
+        cuts |= {wording.ALWAYS_YES: low} | ({wording.ALWAYS_NO: math.inf} if self.goal.costs else {})
+        return {name: self._tuning.counts_at(cut) for name, cut in cuts.items()}
+
+    @property
+    def baselines(self) -> dict[str, float]:
+        """The score of a plain 0.5, if the scores are probabilities; of always yes; and with costs, of always no."""
+        return {name: self._value(cells) for name, cells in self._baselines().items()}
+
+    def _expectation(self, bounds: str = "") -> str:
+        where = "with a threshold per label" if self.per_label else f"at threshold {self.shortest()}"
+        where = "from flagging nothing" if min(self.thresholds.values()) == math.inf else where
+        if not self._can_hold_out:
+            cause = f"With one {self._extent.unit_noun}, nothing can be held out"
+            return f"{cause}, so the score on new data is n/a {where}."
+        figure = f"{self.metric} {wording.figure(self.goal, self.held_out)}{bounds}"
+        return f"Expect {figure} on new data {where} (held out over {thresholds.FOLDS} folds)."
 
     @property
     def expectation(self) -> str:
         """One sentence with the score to expect and the threshold."""
-        where = "with a threshold per label" if self.labels else f"at threshold {self.shortest()}"
-        if not self._can_hold_out:
-            return f"With one document, nothing can be held out, so the score on new data is n/a {where}."
-        return f"Expect {self.metric} {decimal(self.held_out)} on new data {where} (held out over {FOLDS} folds)."
+        return self._expectation()
 
     def explain(self) -> str:
         """Return the score to expect, the threshold, and what it does."""
-        goal, expected, item, lines = self.goal, self.held_out_scores, self._problem.item, [self.expectation]
+        goal, item, lines = self.goal, self._cutter.task.names.item, [self.expectation]
         if self._can_hold_out:
-            if metric := goal.floor_metric:
-                reached = expected.value(metric)
-                outcome = f"{'meets' if reached >= goal.floor else 'falls short of'} the goal"
-                lines.append(f"Held out, {metric} is {decimal(reached)}, which {outcome} of {goal.floor:g}.")
-            lines += meanings.found_missed_junk(expected.tp, expected.fp, expected.fn, item, goal.beta)
-        tuned = decimal(self.score)
-        lines.append(f"On the data that chose the threshold it is {tuned}, which tends to be too high.")
-        lines += meanings.few_examples(expected.support, item)
+            expected, bounds = self.held_out_scores, [wording.figure(goal, each) for each in self.interval()]
+            lines = [self._expectation(f" (95% interval {' to '.join(bounds)})" * ("n/a" not in bounds))]
+            lines += wording.floor(goal, expected.value(goal.floor_metric)) if goal.floor_metric else []
+            lines += wording.prevalence(goal)
+            counts = expected.tp, expected.fp, expected.fn
+            weighed = goal.costs or goal.floor_metric
+            lines += (
+                meanings.gold_and_answers(*counts, item)
+                if weighed
+                else meanings.found_missed_junk(*counts, item, goal.beta)
+            )
+        tuned, side = wording.figure(goal, self.score), "low" if goal.costs else "high"
+        lines.append(
+            f"On the data that chose the threshold, {self.metric} is {tuned}, which tends to be too {side}."
+        )
+        others = {
+            name: (self._value(cells), bool(goal.allows(cells))) for name, cells in self._baselines().items()
+        }
+        lines += wording.beside(goal, self.metric, others, self.held_out)
+        if self.rival is not None:
+            way = "One threshold for all labels" if self.per_label else "A threshold per label"
+            figure = wording.figure(goal, self._value(self.rival.held_out_counts))
+            lines.append(f"{way} was tried too, and gives {figure} held out.")
+        lines += meanings.few_examples(self._tuning.positives, item)
         return "\n".join(lines + meanings.meaning_of_beta(goal.beta))
 
     def table(self, *, digits: int = 4) -> Table:
-        """Return the held-out scores, per label if there are several, and the tuned ones."""
+        """Return the held-out scores, per label if there are several; the tuned ones; and the untuned ones."""
 
-        def row(name: Label, threshold: str, scores: Scores) -> list[str]:
-            return [printable(name, 48), threshold, *score_cells(scores, self.goal.beta, digits)]
+        def row(name: Label, threshold: str, cells: Cells) -> list[str]:
+            cost = [wording.figure(self.goal, self._value(cells))] if self.goal.costs else []
+            return [
+                printable(name, 48),
+                threshold,
+                *cost,
+                *score_cells(self._scores(cells), self.goal.beta, digits),
+            ]
 
-        rows = [row(label, self.shortest(label), Scores(*self._held_out[label])) for label in self.labels]
-        totals = [("held out", self.held_out_scores)] * self._can_hold_out + [("tuned", self.scores)]
-        footer = [row(name, "" if rows else self.shortest(), scores) for name, scores in totals]
-        headers = ["Threshold", *score_headers(self.goal.beta)]
+        rows = [row(label, self.shortest(label), self._held_out_of(label)) for label in self.labels]
+        totals = [("held out", self._tuning.held_out_counts)] if self._can_hold_out else []
+        totals.append(("tuned", self._tuning.counts_at()))
+        footer = [row(name, "" if self.per_label else self.shortest(), cells) for name, cells in totals]
+        footer += [row(name, "", cells) for name, cells in self._baselines().items()]
+        headers = ["Threshold", *["Cost"] * bool(self.goal.costs), *score_headers(self.goal.beta)]
         return Table(["Label", *headers], rows, footer) if rows else Table(["", *headers], footer)
+
+    def _held_out_of(self, label: Label) -> Cells:
+        return Cells(*self._tuning.held_out[label].totals())
 
     def to_dict(self) -> dict[str, object]:
         beta = self.goal.beta
         labels = [
             {"label": json_label(label), "threshold": defined(self.thresholds[label])}
-            | Scores(*self._held_out[label]).to_dict(beta=beta)
+            | self._scores(self._held_out_of(label)).to_dict(beta=beta)
             for label in self.labels
         ]
         return {
             "held_out": defined(self.held_out),
-            "threshold": None if labels else self.threshold,
+            "interval": list(map(defined, self.interval())),
+            "threshold": None if self.per_label else defined(next(iter(self.thresholds.values()))),
             "score": defined(self.score),
             "metric": self.goal.metric,
             "beta": defined(float(beta)),
             "held_out_scores": self.held_out_scores.to_dict(beta=beta) if self._can_hold_out else None,
             "scores": self.scores.to_dict(beta=beta),
+            "baselines": {name: defined(value) for name, value in self.baselines.items()},
             "labels": labels,
             "notices": [notice.to_dict() for notice in self.notices],
         }
@@ -190,52 +260,3 @@ class Threshold(Shown):
 
     def __repr__(self) -> str:
         return f"Threshold(threshold={self.threshold}, score={self.score:.4f})"
-
-
-def tune_threshold(
-    gold: UserData,
-    scores: UserData,
-    *,
-    beta: float = 1.0,
-    min_precision: float | None = None,
-    min_recall: float | None = None,
-    task: str | None = None,
-    seed: int | None = 0,
-    **options: UserData,
-) -> Threshold:
-    """Return the threshold with the best F-beta, or the best recall at `min_precision`, or the reverse.
-
-    >>> tune_threshold([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8], beta=2).threshold
-    0.35
-
-    Args:
-        gold: Labels, an indicator matrix, or names or spans per document.
-        scores: A score per row; a matrix with a column per label; {name: score} per document; or spans
-            as (start, end, label, score). Gold that has no score stays missed.
-        beta: How many times as much recall matters as precision.
-        min_precision: The least precision allowed.
-        min_recall: The least recall allowed.
-        task: "binary", "multilabel", "sets" or "spans". Detected by default.
-        seed: Decides the folds.
-        **options: `groups` keeps rows together in folds. `positive`, `labels`, `aliases`, `texts`, `match`,
-            `min_overlap` and `exact` work as they do for scoring.
-    """
-    goal = goal_of(beta, min_precision, min_recall)
-    sides = (list(side) if isinstance(side, Iterator) else side for side in (gold, scores))
-    gold, scores = map(Source.of, sides, ("gold", "pred"))
-    if task is None:
-        structures = (structure_of(side.values) for side in (gold, scores))
-        structure = next((each for each in structures if each != "empty"), "single")
-        task = "sets" if structure == "records" else possible_tasks(structure)[0]
-    return Threshold(problem_of(gold, scores, options_for(_TASKS.get(task, task), options)), goal, seed)
-
-
-def goal_of(beta: float, min_precision: float | None, min_recall: float | None) -> Goal:
-    costs("fbeta", beta)
-    if min_precision is not None and min_recall is not None:
-        raise InputError("Give min_precision or min_recall, not both: the other one is then maximised.")
-    for floor, held, raised in ((min_precision, "precision", "recall"), (min_recall, "recall", "precision")):
-        if floor is not None:
-            check_share(f"min_{held}", floor)
-            return Goal(raised, beta, held, floor)
-    return Goal("fbeta", beta)

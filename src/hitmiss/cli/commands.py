@@ -1,5 +1,6 @@
 """The commands, other than plots."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -7,7 +8,8 @@ from typer import Option
 
 import hitmiss as hm
 from hitmiss.cli import terminal
-from hitmiss.cli.options import PREDS, Beta, Digits, Inputs, Json, MinPrecision, MinRecall, reads
+from hitmiss.cli.goals import tunes
+from hitmiss.cli.options import PREDS, Beta, Digits, Inputs, Json, reads
 from hitmiss.core.formatting import counted, printable
 from hitmiss.core.output import format_of, write_whole
 from hitmiss.display.tables import Table
@@ -19,6 +21,7 @@ _FLOOR_HELP = "Exit 1 if a score is below this: 0.9, recall=0.9, perfect=0.6, LA
 FailUnder = Annotated[list[str] | None, Option(metavar="GATE", help=f"{_FLOOR_HELP} It may repeat.")]
 _INVALID_HELP = "Exit 1 if a larger share of documents has a missing, invalid or unusable answer."
 MaxInvalid = Annotated[float | None, Option(metavar="SHARE", help=_INVALID_HELP)]
+_METRIC_HELP = "Rank by this, such as recall, accuracy, mcc, average_precision or roc_auc. F-beta by default."
 _OUTPUT_HELP = "Also write .md for a pull request, or a .tex or .csv table."
 Output = Annotated[str, Option("--output", "-o", metavar="FILE", help=_OUTPUT_HELP)]
 
@@ -47,10 +50,16 @@ def score(
     """
     from hitmiss.api.gates import Limits
     from hitmiss.cli import outputs
+    from hitmiss.display.explanations import further_metrics
     from hitmiss.display.listings import SHOWN_LABELS, score_cells, slice_table
 
     limits, extension = Limits(fail_under or [], max_invalid), outputs.output_format(output)
-    results = inputs.systems(counts_by=[by] if by else [])
+    results, areas = inputs.summary([by] if by else [])
+    if len(results) > 1:
+        if by or surface or all_labels or not interval:
+            raise hm.InputError("--by, --surface, --all and --no-interval are for one run. Name one file.")
+        outputs.show_runs(inputs, results, limits, beta, digits, as_json, output)
+        return
     ((name, result),) = results.items()
     gates = limits.of_system(name, result, beta)
 
@@ -64,12 +73,17 @@ def score(
         tables = [labels(None if all_labels else SHOWN_LABELS)]
         tables += [slice_table(result.by(by, beta=beta), by, beta, digits)] if by else []
         explanation = result.explanation(beta=beta, short=True, interval=interval)
+        further = further_metrics(result.with_negatives()) + (
+            [] if areas is None else areas.figures(interval)
+        )
+        explanation = replace(explanation, notes=(*explanation.notes, *further))
     if extension == "md":
-        write_whole(output, outputs.page(inputs, results, explanation, gates, tables, beta).encode())
+        write_whole(output, outputs.page(inputs, {name: [result]}, explanation, gates, tables, beta).encode())
     elif extension:
         write_whole(output, outputs.TABLE_FORMATS[extension](labels(None)).encode())
     if as_json:
         fields = result.to_dict(beta=beta, interval=interval)
+        fields |= {} if areas is None else {"areas": areas.to_dict(interval=interval)}
         fields |= {"surface": result.surface.to_dict(beta=beta)} if surface else {}
         fields |= {"slices": result.by(by, beta=beta).fill_nan(None).to_dicts()} if by else {}
         terminal.show_json(fields | outputs.as_json(gates))
@@ -84,7 +98,7 @@ def compare(
     inputs: Inputs,
     beta: Beta = 1.0,
     as_json: Json = False,
-    average: str | None = Option(None, metavar="NAME", help="Rank by micro, macro, weighted or samples."),
+    metric: str | None = Option(None, metavar="NAME", help=_METRIC_HELP),
     output: Output = "",
     changes: str = Option(
         "", metavar="FILE", help="List each document's gains and losses: .csv, .xlsx, .jsonl."
@@ -106,8 +120,10 @@ def compare(
 
     \b
     hitmiss compare expert.xlsx v1.jsonl v2.jsonl
+    hitmiss compare gold.conll 'bert/seed*.conll' crf-runs/
     hitmiss compare expert.xlsx v1.jsonl v2.jsonl --max-drop 0.01 --changes changes.xlsx -o summary.md
     """
+    from hitmiss.analysis.areas import AREAS
     from hitmiss.api.gates import Limits
     from hitmiss.cli import outputs
     from hitmiss.display.markdown import losses
@@ -115,15 +131,15 @@ def compare(
     limits = Limits(fail_under or [], max_invalid, max_drop, fail_if_worse)
     extension = outputs.output_format(output)
     changes_extension = changes and outputs.changes_format(changes, output, inputs)
-    results = outputs.without_folders(inputs.rivals("compare"))
-    ranking = hm.rank(results, beta=beta, average=average, seed=seed)
-    gates = limits.of_ranking(ranking, average)
+    results = outputs.without_folders(inputs.rivals("compare", of_scores=metric in AREAS))
+    ranking = hm.rank(results, metric=metric, beta=beta, seed=seed)
+    gates = limits.of_ranking(ranking)
     table = ranking.table(digits=digits)
     per_label = [ranking.comparisons[0].table(digits=digits, limit=10)] if len(results) == 2 else []
-    if changes or extension == "md":
+    if with_changes := changes or (extension == "md" and metric not in AREAS):
         changed = ranking.per_document()
     if extension == "md":
-        tables = [table, *per_label, *losses(changed)]
+        tables = [table, *per_label, *(losses(changed) if with_changes else [])]
         write_whole(
             output, outputs.page(inputs, results, ranking.explanation(), gates, tables, beta).encode()
         )
@@ -143,21 +159,14 @@ def compare(
 
 @app.command()
 @reads()
-def threshold(
-    inputs: Inputs,
-    beta: Beta = 1.0,
-    min_precision: MinPrecision = None,
-    min_recall: MinRecall = None,
-    as_json: Json = False,
-    seed: int = Option(0, min=0, help="Seeds the folds."),
-    digits: Digits = 4,
-) -> None:
+@tunes
+def threshold(result: "hm.Threshold", as_json: Json = False, digits: Digits = 4) -> None:
     """Find the best threshold for scores, and what it will give on new data.
 
     \b
-    hitmiss threshold scores.csv --beta 2
+    hitmiss threshold scores.csv --costs miss=100,junk=5
+    hitmiss threshold scores.csv --min-recall 0.95 --confidence 0.95
     """
-    result = inputs.tuned(beta=beta, min_precision=min_precision, min_recall=min_recall, seed=seed)
     if as_json:
         terminal.show_json(result.to_dict())
     else:
@@ -209,7 +218,8 @@ def report(
     \b
     hitmiss report expert.xlsx v1.jsonl v2.jsonl -o report.html
     """
-    hm.write_report(inputs.systems(), output, beta=beta, title=title, include_text=text)
+    results = inputs.systems() if len(inputs.preds) > 1 else inputs.single_runs()
+    hm.write_report(results, output, beta=beta, title=title, include_text=text)
     terminal.tell(f"Wrote {printable(output, 300)}.")
 
 
@@ -231,7 +241,7 @@ def explain(
 
     scores = Scores(tp, fp, fn, tn)
     if as_json:
-        accuracy = {} if scores.accuracy is None else {"accuracy": defined(scores.accuracy)}
-        terminal.show_json(scores.to_dict(beta=beta) | accuracy | {"explanation": scores.explain(beta=beta)})
+        further = {metric: defined(value) for metric, value in scores.with_negatives().items()}
+        terminal.show_json(scores.to_dict(beta=beta) | further | {"explanation": scores.explain(beta=beta)})
     else:
         terminal.show(scores.explain(beta=beta))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -16,7 +16,13 @@ from hitmiss.core.formatting import quoted
 from hitmiss.core.options import described
 from hitmiss.core.output import check_not_an_input
 from hitmiss.files.options import FileOptions
+from hitmiss.files.patterns import expanded, fixed_part, is_pattern
 from hitmiss.tasks.registry import EVERY_OPTION, TASKS
+
+if TYPE_CHECKING:
+    from hitmiss.api.files import Files
+    from hitmiss.api.result import Result
+    from hitmiss.inputs.coded import UserData
 
 Command = Callable[..., None]
 
@@ -29,12 +35,14 @@ def _argument(name: str, kind: object, help: str, default: object = None) -> Par
 GOLD = _argument("gold", str, "The gold file or folder, or - for standard input.", Parameter.empty)
 GOLD_TO_MARK = _argument("gold", str | None, "Gold, to mark systems from files.")
 PRED = _argument("pred", str | None, "The predictions, unless GOLD holds both sides.")
-PREDS = _argument("pred", list[str] | None, "Each system's predictions; the first is the baseline.")
+PREDS = _argument(
+    "pred",
+    list[str] | None,
+    "Each system's predictions; the first is the baseline. For several runs, a folder or a 'quoted*' pattern.",
+)
 Beta = Annotated[float, Option(help="How many times as much recall matters as precision.")]
 Json = Annotated[bool, Option("--json", help="Print JSON instead of text.")]
 Digits = Annotated[int, Option(min=1, max=12, help="Decimals in tables.")]
-MinPrecision = Annotated[float | None, Option(help="Find the best recall at this precision or more.")]
-MinRecall = Annotated[float | None, Option(help="Find the best precision at this recall or more.")]
 
 
 _OPTIONS = {**described(FileOptions), **EVERY_OPTION}
@@ -79,26 +87,39 @@ class Inputs:
     options: dict[str, OptionValue | None]
     """How to read and match: the options of `evaluate_files`."""
 
-    def systems(self, counts_by: Sequence[str] | None = None) -> dict[str, "hm.Evaluation"]:
-        """Score each system, by name. With `counts_by`, counts and those slices suffice, so a file may stream."""
-        from hitmiss.api.files import Files
-
+    def systems(self, of_scores: bool = False) -> dict[str, Sequence["Result"]]:
+        """Score each run of each system, by name: its answers, or else its scores."""
+        files = self._files(with_runs=True)
         with terminal.progress(self.gold, *self.preds):
-            files = Files(self.gold, self.preds, self.options)
-            results = files.evaluate() if counts_by is None else [files.count(counts_by)]
+            results: Sequence[Result] = files.evaluate_scores() if of_scores else files.evaluate()
         terminal.tell_notices(results)
-        return dict(zip(_names(self.preds or [self.gold]), results, strict=True))
+        return dict(zip(self.names, files.by_system(results), strict=True))
 
-    def system(self, counts_by: Sequence[str] | None = None) -> "hm.Evaluation":
-        return next(iter(self.systems(counts_by).values()))
+    def single_runs(self) -> dict[str, "hm.Evaluation"]:
+        with terminal.progress(self.gold, *self.preds):
+            results = self._files(with_runs=False).evaluate()
+        terminal.tell_notices(results)
+        return dict(zip(self.names, results, strict=True))
 
-    def rivals(self, command: str) -> dict[str, "hm.Evaluation"]:
+    def system(self) -> "hm.Evaluation":
+        return next(iter(self.single_runs().values()))
+
+    def summary(self, by: Sequence[str]) -> tuple[dict[str, "hm.Evaluation"], "hm.ScoreEvaluation | None"]:
+        """Score each run of one system, by name, and its scores too. Only counts and the slices `by` need be kept."""
+        files = self._files(with_runs=True)
+        with terminal.progress(self.gold, *self.preds):
+            results = files.summarise(by)
+        terminal.tell_notices(results)
+        names = self.names if len(results) == 1 else _names(list(map(str, files.runs[0])))
+        return dict(zip(names, results, strict=True)), files.areas
+
+    def rivals(self, command: str, of_scores: bool = False) -> dict[str, Sequence["Result"]]:
         if len(self.preds) < 2:
             usage = f"hitmiss {command} GOLD PRED PRED..."
             raise hm.InputError(f"Comparing needs gold and at least two systems: {usage}")
-        return self.systems()
+        return self.systems(of_scores)
 
-    def tuned(self, **goal: float | None) -> "hm.Threshold":
+    def tuned(self, **goal: "UserData") -> "hm.Threshold":
         if self.options["threshold"] is not None:
             raise hm.InputError("This command finds the threshold. Give --threshold to `hitmiss score`.")
         with terminal.progress(self.gold, *self.preds):
@@ -106,13 +127,33 @@ class Inputs:
         terminal.tell_notices([result])
         return result
 
+    @property
+    def names(self) -> list[str]:
+        return _names(self.preds or [self.gold])
 
-def _names(paths: Sequence[str]) -> list[str]:
-    """Return the shortest names that tell the files apart."""
-    for names in ([Path(path).stem for path in paths], [Path(path).name for path in paths], list(paths)):
+    @property
+    def paths(self) -> list[str]:
+        """Every file or folder that may be read."""
+        lookups = (self.options[name] for name in ("aliases", "dictionary", "id2label"))
+        runs = (path for pred in self.preds for path in expanded(pred))
+        return [str(path) for path in (self.gold, *runs, *lookups) if path]
+
+    def _files(self, with_runs: bool) -> "Files":
+        from hitmiss.api.files import Files
+
+        return Files(self.gold, self.preds, self.options, with_runs)
+
+
+def _names(typed: Sequence[str]) -> list[str]:
+    """Return the shortest names that tell the files apart. A pattern may be called after its folder."""
+    paths = [Path(fixed_part(path)) for path in typed]
+    folders = [
+        path.parent.name if is_pattern(own) else path.stem for path, own in zip(paths, typed, strict=True)
+    ]
+    for names in ([path.stem for path in paths], folders, [path.name for path in paths], list(typed)):
         if len(set(names)) == len(names) and all(names):
             return names
-    return [f"{Path(path).stem} ({number})" for number, path in enumerate(paths, 1)]
+    return [f"{path.stem} ({number})" for number, path in enumerate(paths, 1)]
 
 
 def _entry(name: str, text: str) -> tuple[str, str]:
@@ -135,11 +176,11 @@ def reads(gold: Parameter = GOLD, pred: Parameter = PRED) -> Callable[[Command],
                 elif isinstance(value, list):
                     options[name] = dict(_entry(name, text) for text in value) or None
             preds = [pred] if isinstance(pred, str) else pred or []
+            inputs = Inputs(gold, preds, options)
             # Before any work is done.
             if output := values.get("output"):
-                paths = gold, *preds, *map(options.get, ("aliases", "dictionary", "id2label"))
-                check_not_an_input(str(output), [str(path) for path in paths if path])
-            command(Inputs(gold, preds, options), **values)
+                check_not_an_input(str(output), inputs.paths)
+            command(inputs, **values)
 
         _, *own = signature(command).parameters.values()
         every = [gold, pred, *own, *map(flag_parameter, FLAGS)]

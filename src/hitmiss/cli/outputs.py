@@ -5,21 +5,26 @@ import re
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import typer
 
+from hitmiss.analysis.intervals import USUAL
 from hitmiss.api.evaluation import Evaluation
-from hitmiss.api.gates import Gate
+from hitmiss.api.gates import Gate, Limits
+from hitmiss.api.result import Result
+from hitmiss.api.standing import standings_of
 from hitmiss.cli import terminal
 from hitmiss.cli.options import Inputs
 from hitmiss.core.errors import InputError
 from hitmiss.core.formatting import printable
-from hitmiss.core.output import check_not_an_input, format_of
+from hitmiss.core.output import check_not_an_input, format_of, write_whole
 from hitmiss.display import markdown
 from hitmiss.display.explanations import Explanation
+from hitmiss.display.listings import run_table
 from hitmiss.display.tables import Table
-from hitmiss.files.lookups import READERS
 
+Named = TypeVar("Named")
 TABLE_FORMATS = {"tex": Table.to_latex, "csv": Table.to_csv}
 
 
@@ -35,8 +40,7 @@ def changes_format(changes: str, output: str, inputs: Inputs) -> str:
     """Return the format of --changes, whose file may be neither an input nor that of -o."""
     from hitmiss.display.exports import FORMATS
 
-    lookups = (str(path) for name in READERS if (path := inputs.options[name]))
-    check_not_an_input(changes, [inputs.gold, *inputs.preds, *lookups])
+    check_not_an_input(changes, inputs.paths)
     if output and Path(output).resolve() == Path(changes).resolve():
         raise InputError(f"--changes and -o both name {printable(changes, 200)}. Give each its own file.")
     if not Path(changes).parent.is_dir():
@@ -44,7 +48,7 @@ def changes_format(changes: str, output: str, inputs: Inputs) -> str:
     return format_of(changes, *FORMATS)
 
 
-def without_folders(results: Mapping[str, Evaluation]) -> dict[str, Evaluation]:
+def without_folders(results: Mapping[str, Named]) -> dict[str, Named]:
     """Return systems whose names are paths under the shortest endings that tell them apart."""
     parts = [Path(name).parts for name in results]
     for kept in range(1, max(map(len, parts))):
@@ -55,7 +59,7 @@ def without_folders(results: Mapping[str, Evaluation]) -> dict[str, Evaluation]:
 
 def page(
     inputs: Inputs,
-    results: Mapping[str, Evaluation],
+    results: Mapping[str, Sequence[Result]],
     explanation: Explanation,
     gates: Sequence[Gate],
     tables: Sequence[Table],
@@ -64,21 +68,47 @@ def page(
     """Return Markdown for a pull request, with the unmet gates first."""
     ordered = sorted(gates, key=lambda gate: (gate.met, gate.can_fail))
     marked = [("❌" if not gate.met else "✅" if gate.can_fail else "⚠️", str(gate)) for gate in ordered]
-    signatures = dict.fromkeys(result.signature_at(beta) for result in results.values())
+    signatures = dict.fromkeys(run.signature_at(beta) for runs in results.values() for run in runs)
     return markdown.page(explanation, marked, tables, _notices(inputs, results), signatures)
 
 
-def _notices(inputs: Inputs, results: Mapping[str, Evaluation]) -> list[str]:
+def _notices(inputs: Inputs, results: Mapping[str, Sequence[Result]]) -> list[str]:
     """Return each notice once. Files lose their folders, which may hold a user's name."""
     # A file is named as it was typed, and one inside a folder as Path spells it.
-    paths = (spelling for path in (inputs.gold, *inputs.preds) for spelling in (path, str(Path(path))))
+    paths = (spelling for path in inputs.paths for spelling in (path, str(Path(path))))
     folders = {printable(path.rstrip(os.sep).removesuffix(Path(path).name), 300) for path in paths}
     any_folder = "|".join(map(re.escape, sorted(folders, key=len, reverse=True)))
     systems: dict[str, list[str]] = {}
-    for name, result in results.items():
-        for notice in result.notices:
-            systems.setdefault(re.sub(f"(?<=[ (])(?:{any_folder})", "", notice.message), []).append(name)
+    for name, runs in results.items():
+        for message in dict.fromkeys(notice.message for run in runs for notice in run.notices):
+            systems.setdefault(re.sub(f"(?<=[ (])(?:{any_folder})", "", message), []).append(name)
     return [f"{', '.join(names)}: " * (len(names) < len(results)) + text for text, names in systems.items()]
+
+
+def show_runs(
+    inputs: Inputs,
+    runs: Mapping[str, Evaluation],
+    limits: Limits,
+    beta: float,
+    digits: int,
+    json: bool,
+    output: str,
+) -> None:
+    """Hand over the scores of several runs of one system."""
+    results = list(runs.values())
+    (system,) = standings_of([(inputs.names[0], results)], lambda run: run.measure(beta=beta), USUAL)
+    gates, explanation = limits.of_runs(system), system.explanation()
+    scores = {name: run.score for name, run in without_folders(runs).items()}
+    table = run_table(scores, system.scores, beta, digits)
+    if (extension := output_format(output)) == "md":
+        write_whole(output, page(inputs, {system.name: results}, explanation, gates, [table], beta).encode())
+    elif extension:
+        write_whole(output, TABLE_FORMATS[extension](table).encode())
+    if json:
+        terminal.show_json(system.to_dict() | as_json(gates))
+    else:
+        terminal.show(table, str(explanation))
+    enforce(gates)
 
 
 def as_json(gates: Sequence[Gate]) -> dict[str, object]:

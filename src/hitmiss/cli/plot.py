@@ -8,7 +8,8 @@ from typer import Argument, Option
 
 import hitmiss as hm
 from hitmiss.cli import terminal
-from hitmiss.cli.options import GOLD_TO_MARK, PREDS, Beta, Inputs, MinPrecision, MinRecall, reads
+from hitmiss.cli.goals import tunes
+from hitmiss.cli.options import GOLD_TO_MARK, PREDS, Beta, Inputs, reads
 from hitmiss.core.formatting import printable, quoted
 from hitmiss.core.output import format_of
 
@@ -55,7 +56,7 @@ def surface(
     hitmiss plot surface expert.xlsx v1.jsonl v2.jsonl
     """
     betas, marks = _numbers(beta, "--beta", "0.5,1,2,4"), dict(map(_mark, mark or ()))
-    systems = inputs.systems() if inputs.gold else {}
+    systems = inputs.single_runs() if inputs.gold else {}
     _write(hm.plots.landscape(betas, systems={**systems, **marks}), output)
 
 
@@ -74,14 +75,8 @@ def _add_threshold_plot(name: str, summary: str) -> None:
 
     @app.command(name, help=summary)
     @reads()
-    def draw(
-        inputs: Inputs,
-        output: Output = f"{name}.png",
-        beta: Beta = 1.0,
-        min_precision: MinPrecision = None,
-        min_recall: MinRecall = None,
-    ) -> None:
-        tuned = inputs.tuned(beta=beta, min_precision=min_precision, min_recall=min_recall)
+    @tunes
+    def draw(tuned: "hm.Threshold", output: Output = f"{name}.png") -> None:
         _write(getattr(hm.plots, name)(tuned), output)
 
 

@@ -1,5 +1,6 @@
 """Counts: true positives, false positives and false negatives per label."""
 
+import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,7 +11,8 @@ import numpy as np
 from hitmiss.core.arrays import Array
 from hitmiss.core.errors import InputError
 from hitmiss.core.formatting import listed, quoted
-from hitmiss.core.formulas import ratio
+from hitmiss.core.measure import Measure
+from hitmiss.core.negatives import OVERALL
 from hitmiss.core.paths import covers, keys_of, nesting_order
 from hitmiss.core.scores import Average, Scores
 from hitmiss.core.signature import difference
@@ -63,11 +65,23 @@ class Counts:
 
     def average(self, method: str) -> Average:
         tn = None if self.tn is None else self.tn.sum()
-        accuracy = ratio(self.correct, self.rows) if self.rows else None
-        parts = self.tp, self.fp, self.fn
-        tp, fp, fn = (part.sum() for part in parts)
+        parts = (self.tp, self.fp, self.fn) if self.tn is None else (self.tp, self.fp, self.fn, self.tn)
+        tp, fp, fn = (part.sum() for part in parts[:3])
         weights = self.tp + self.fn > 0 if method == "macro" and self.classes is not None else 1.0
-        return Average(tp, fp, fn, tn, method=method, parts=parts, weights=weights, row_accuracy=accuracy)
+        overall = self.overall if self.rows else None
+        return Average(tp, fp, fn, tn, method=method, parts=parts, weights=weights, overall=overall)
+
+    @property
+    def has_every_class(self) -> bool:
+        """For single labels, whether each row's gold is among the labels."""
+        return math.isclose((self.tp + self.fn).sum(), self.rows)
+
+    def overall(self) -> dict[str, float]:
+        """Return the metrics of all classes at once. Only accuracy is known where some are left out."""
+        found = {"accuracy": self.correct / self.rows}
+        for metric in OVERALL[1:] if self.has_every_class else ():
+            found[metric] = float(Measure(metric, average="overall").of((self.tp, self.fp, self.fn)))
+        return found
 
     @property
     def invalid(self) -> float:

@@ -21,7 +21,9 @@ class DocumentCounts:
     repeats: Array
     """How many identical documents each one stands for."""
     weight: Array | None = None
-    """Each document's weight in the per-document average."""
+    """Each document's weight, which its counts already carry."""
+    members: Array | None = None
+    """For groups, how many documents each one holds, or the sum of their weights."""
 
     @property
     def documents(self) -> int:
@@ -31,6 +33,20 @@ class DocumentCounts:
     def importance(self) -> Array:
         """How much each one counts in a mean over documents."""
         return self.repeats if self.weight is None else self.repeats * self.weight
+
+    @property
+    def sizes(self) -> Array:
+        """How many documents each one holds, or the sum of their weights."""
+        own = np.ones(self.documents) if self.weight is None else self.weight
+        return own if self.members is None else self.members
+
+    def with_chances(self, each: float) -> "DocumentCounts":
+        """Return the counts with a fourth row: the chances to answer, of which a document has `each`."""
+        every, entries = np.arange(self.documents), len(self.document)
+        counts = np.zeros((4, entries + len(every)))
+        counts[:3, :entries], counts[3, entries:] = self.counts, each * self.sizes
+        document, label = np.append(self.document, every), np.append(self.label, np.zeros_like(every))
+        return replace(self, document=document, label=label, counts=counts)
 
     def totals(self) -> Array:
         """Return TP, FP and FN per label, with shape (3, labels)."""
@@ -59,7 +75,14 @@ class DocumentCounts:
         label, counts = np.append(self.label, other.label), np.hstack([self.counts, other.counts])
         weight = None if self.weight is None or other.weight is None else np.append(self.weight, other.weight)
         repeats = np.append(self.repeats, other.repeats)
-        return DocumentCounts(document, label, counts, self.labels, repeats, weight)
+        members = None if self.members is None else np.append(self.members, other.sizes)
+        return DocumentCounts(document, label, counts, self.labels, repeats, weight, members)
+
+    def plus(self, other: "DocumentCounts", times: float = 1.0) -> "DocumentCounts":
+        """Return each document's counts with a multiple of another system's added."""
+        document, label = np.append(self.document, other.document), np.append(self.label, other.label)
+        counts = np.hstack([self.counts, times * other.counts])
+        return replace(self, document=document, label=label, counts=counts)
 
     def merged(self) -> "DocumentCounts":
         """Return one entry per document and label, sorted by both."""
@@ -73,7 +96,8 @@ class DocumentCounts:
     def grouped(self, group: Array, groups: int) -> "DocumentCounts":
         """Return the counts with each group of documents as one document."""
         counts = self.counts if (self.repeats == 1).all() else self.counts * self.repeats[self.document]
-        return DocumentCounts(group[self.document], self.label, counts, self.labels, np.ones(groups, np.intp))
+        once, members = np.ones(groups, np.intp), np.bincount(group, self.sizes * self.repeats, groups)
+        return DocumentCounts(group[self.document], self.label, counts, self.labels, once, None, members)
 
     def take(self, documents: Array, repeats: Array) -> "DocumentCounts":
         """Return these documents, renumbered. The entries must be sorted by document."""

@@ -7,6 +7,7 @@ from itertools import islice
 
 # Control and bidirectional-override characters would let a label redraw a terminal.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
+_CAPITALS = {"mcc": "MCC", "roc_auc": "ROC AUC"}
 
 
 def flat_text(value: object) -> str:
@@ -54,12 +55,20 @@ def decimal(score: float, digits: int = 3) -> str:
     return "n/a" if math.isnan(score) else f"{score:.{digits}f}"
 
 
-def points(difference: float) -> str:
-    """Return a difference of two scores in hundredths, with its sign."""
-    return "n/a" if math.isnan(difference) else f"{100 * difference:+.1f}"
+def points(difference: float, finely: bool = False) -> str:
+    """Return a difference of two scores in hundredths, with its sign. `finely`, only 0 itself shows as 0."""
+    if math.isnan(difference):
+        return "n/a"
+    size = abs(round(100 * difference, 6)) if finely else 0
+    return f"{100 * difference:+.{max(1, -math.floor(math.log10(size))) if size else 1}f}"
 
 
 def metric_name(metric: str, beta: float = 1.0) -> str:
     if metric == "fbeta":
         return "F∞" if math.isinf(beta) else f"F{beta:g}"
-    return metric.capitalize()
+    return _CAPITALS.get(metric) or metric.capitalize().replace("_", " ")
+
+
+def in_sentence(name: str) -> str:
+    """Return a metric's name as it stands after the first word."""
+    return name.lower() if name[1].islower() else name

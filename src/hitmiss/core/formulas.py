@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from hitmiss.core.arrays import Array
 from hitmiss.core.errors import InputError, check_choice
+from hitmiss.core.negatives import WITH_NEGATIVES, Cells, fraction
 
 _COSTS = {"precision": (1.0, 0.0), "recall": (0.0, 1.0), "f1": (0.5, 0.5), "jaccard": (1.0, 1.0)}
 METRICS = (*_COSTS, "fbeta")
@@ -34,14 +35,21 @@ def ratio(numerator: Any, denominator: Any) -> Any:
 
 
 def terms(counts: Any, metric: str, beta: float = 1.0, average: str = "micro") -> tuple[Any, Any]:
-    """Return each label's numerator and denominator from TP, FP and FN. An average is the ratio of their sums."""
-    (tp, fp, fn), (junk, miss) = counts, costs(metric, beta)
-    denominator = tp + junk * fp + miss * fn
+    """Return each label's numerator and denominator. An average is the ratio of their sums.
+
+    The counts are TP, FP and FN, and then TN for a metric that needs it.
+    """
+    tp, fp, fn = counts[:3]
+    if metric in WITH_NEGATIVES:
+        numerator, denominator = fraction(Cells(*(part * 1.0 for part in counts)), metric)
+    else:
+        junk, miss = costs(metric, beta)
+        numerator, denominator = tp, tp + junk * fp + miss * fn
     if average not in ("macro", "weighted"):
-        return tp, denominator
+        return numerator, denominator
     weight = tp + fn if average == "weighted" else tp + fp + fn > 0
     # In a mean, an undefined score counts as 0.
-    return weight * (tp / np.where(denominator > 0, denominator, 1)), weight * 1.0
+    return weight * (numerator / np.where(denominator > 0, denominator, 1)), weight * 1.0
 
 
 def score(tp: Any, fp: Any, fn: Any, metric: str, beta: float = 1.0) -> Any:

@@ -20,7 +20,7 @@ class Cells(NamedTuple):
 
 def fraction(cells: Cells, metric: str) -> tuple[Array, Array]:
     """Return a metric's numerator and denominator for each label against the rest."""
-    tp, fp, fn, tn = cells
+    tp, fp, fn, tn = cells = cells._replace(tn=_beyond_rounding(cells.tn, sum(cells)))
     if metric == "specificity":
         return tn, tn + fp
     if metric == "accuracy":
@@ -33,11 +33,18 @@ def fraction(cells: Cells, metric: str) -> tuple[Array, Array]:
 def overall_fraction(tp: Array, fp: Array, fn: Array, metric: str) -> tuple[Array, Array]:
     """Return MCC's or kappa's numerator and denominator for all classes, which lie along the last axis."""
     # Rows with no answer count as if they had all been given one more class.
-    unanswered = np.maximum((fn - fp).sum(axis=-1, keepdims=True), 0)
+    rows = (tp + fn).sum(axis=-1, keepdims=True)
+    unanswered = _beyond_rounding((fn - fp).sum(axis=-1, keepdims=True), rows)
     nothing = np.zeros_like(unanswered)
     tp, fp, fn = (np.concatenate(each, axis=-1) for each in ((tp, nothing), (fp, unanswered), (fn, nothing)))
-    rows = (tp + fn).sum(axis=-1, keepdims=True)
-    return _agreement(_moments(Cells(tp, fp, fn, np.maximum(rows - tp - fp - fn, 0))).sum(axis=-1), metric)
+    return _agreement(
+        _moments(Cells(tp, fp, fn, _beyond_rounding(rows - tp - fp - fn, rows))).sum(axis=-1), metric
+    )
+
+
+def _beyond_rounding(remainder: Array, whole: Array | int) -> Array:
+    """TN is what the other counts leave, and with weights that is seldom exactly 0."""
+    return np.asarray(remainder * (remainder > 1e-12 * whole))
 
 
 def _moments(cells: Cells) -> Array:

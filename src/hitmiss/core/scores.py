@@ -1,15 +1,19 @@
 """Scores: the metrics of one label, or of an average over labels or documents."""
 
 import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
+
+import numpy as np
 
 from hitmiss.core import meanings
 from hitmiss.core.arrays import Array
 from hitmiss.core.errors import InputError
 from hitmiss.core.formatting import decimal, metric_name
 from hitmiss.core.formulas import METRICS, ratio, score, terms
+from hitmiss.core.negatives import OVERALL, WITH_NEGATIVES
 
 _NUMBER: Any = (float, int, Real)
 
@@ -36,7 +40,17 @@ class Scores:
 
     def value(self, metric: str, beta: float = 1.0) -> float:
         """Return the metric of this name."""
-        return float(score(self.tp, self.fp, self.fn, metric, beta))
+        if metric not in WITH_NEGATIVES:
+            return float(score(self.tp, self.fp, self.fn, metric, beta))
+        if not self.has(metric):
+            raise InputError(no_true_negatives(metric))
+        return float(ratio(*terms((self.tp, self.fp, self.fn, self.tn), metric)))
+
+    def has(self, metric: str) -> bool:
+        return metric not in WITH_NEGATIVES or self.tn is not None
+
+    def _if_any(self, metric: str) -> float | None:
+        return self.value(metric) if self.has(metric) else None
 
     @property
     def precision(self) -> float:
@@ -65,9 +79,31 @@ class Scores:
     @property
     def accuracy(self) -> float | None:
         """The share of right calls, or None where true negatives do not exist."""
-        if self.tn is None:
-            return None
-        return float(ratio(self.tp + self.tn, self.tp + self.fp + self.fn + self.tn))
+        return self._if_any("accuracy")
+
+    @property
+    def specificity(self) -> float | None:
+        """The share of negatives that were rightly passed over."""
+        return self._if_any("specificity")
+
+    @property
+    def balanced_accuracy(self) -> float | None:
+        """The mean of each class's recall."""
+        return self._if_any("balanced_accuracy")
+
+    @property
+    def mcc(self) -> float | None:
+        """Matthews' correlation of gold and the answers, from -1 to 1."""
+        return self._if_any("mcc")
+
+    @property
+    def kappa(self) -> float | None:
+        """Cohen's kappa: how far accuracy has come from that of chance towards 1."""
+        return self._if_any("kappa")
+
+    def with_negatives(self) -> dict[str, float]:
+        """Return those of the metrics that need true negatives which exist here."""
+        return {metric: self.value(metric) for metric in WITH_NEGATIVES if self.has(metric)}
 
     def to_dict(self, *, beta: float = 1.0) -> dict[str, Any]:
         metrics = {metric: defined(self.value(metric, beta)) for metric in METRICS}
@@ -96,19 +132,56 @@ class Average(Scores):
     """Metrics averaged over parts, which are labels or documents. The counts are the parts' totals."""
 
     method: str = field(kw_only=True)
-    parts: tuple[Array, Array, Array] = field(kw_only=True, compare=False)
+    parts: tuple[Array, ...] = field(kw_only=True, compare=False)
+    """TP, FP and FN, and then TN where each part has it."""
     weights: Array | float = field(kw_only=True, compare=False, default=1.0)
-    row_accuracy: float | None = field(kw_only=True, default=None)
+    overall: Callable[[], Mapping[str, float]] | None = field(kw_only=True, compare=False, default=None)
+    """For single labels, gives the metrics that are of all classes at once."""
+
+    def has(self, metric: str) -> bool:
+        if self.overall and metric in OVERALL:
+            return metric in self.overall()
+        return super().has(metric) and (
+            metric not in WITH_NEGATIVES or self._pools(metric) or len(self.parts) > 3
+        )
+
+    def _pools(self, metric: str) -> bool:
+        return self.method == "micro" or metric == "accuracy"
 
     def value(self, metric: str, beta: float = 1.0) -> float:
-        if self.method == "micro":
+        if not self.has(metric):
+            raise InputError(no_true_negatives(metric))
+        if self.overall and metric in OVERALL:
+            return self.overall()[metric]
+        if self._pools(metric):
             return super().value(metric, beta)
         numerator, denominator = terms(self.parts, metric, beta, self.method)
         return float(ratio((numerator * self.weights).sum(), (denominator * self.weights).sum()))
 
-    @property
-    def accuracy(self) -> float | None:
-        return super().accuracy if self.row_accuracy is None else self.row_accuracy
+
+@dataclass(frozen=True, repr=False)
+class MeanOfRuns(Scores):
+    """Each metric's mean over several runs of a system. The counts are means too."""
+
+    runs: Sequence[Scores] = field(kw_only=True, compare=False)
+
+    def has(self, metric: str) -> bool:
+        return self.runs[0].has(metric)
+
+    def value(self, metric: str, beta: float = 1.0) -> float:
+        return float(np.mean([run.value(metric, beta) for run in self.runs]))
+
+
+def mean_of(runs: Sequence[Scores]) -> Scores:
+    if len(runs) == 1:
+        return runs[0]
+    tp, fp, fn = np.mean([(run.tp, run.fp, run.fn) for run in runs], axis=0)
+    return MeanOfRuns(tp, fp, fn, runs=runs)
+
+
+def no_true_negatives(metric: str) -> str:
+    advice = "They exist for single labels, for matrices, and for sets with a dictionary."
+    return f"{metric_name(metric)} needs true negatives, and there are none here. {advice}"
 
 
 def defined(value: float) -> float | None:

@@ -47,6 +47,24 @@ class TaskNames(NamedTuple):
     group: str = "group"
 
 
+class Extent(NamedTuple):
+    """How much was scored."""
+
+    documents: int
+    noun: str
+    groups: int | None = None
+    group_noun: str = "group"
+
+    @property
+    def units(self) -> int:
+        """How many independent things were seen."""
+        return self.documents if self.groups is None else self.groups
+
+    @property
+    def unit_noun(self) -> str:
+        return self.noun if self.groups is None else self.group_noun
+
+
 @dataclass(frozen=True)
 class Slices:
     """Counts with one document for each value of a column."""
@@ -97,20 +115,21 @@ class Tally:
     @property
     def average(self) -> str:
         """The headline's average."""
-        return "binary" if self.positive is not None else "macro" if self.counts.rows else "micro"
+        usual = "binary" if self.positive is not None else "macro" if self.counts.rows else "micro"
+        return str(self.settings.get("average", usual))
 
     @property
     def weighted(self) -> bool:
         return self.settings.get("weights") is not None
 
     @property
-    def units(self) -> int:
-        """How many independent things were seen."""
-        return self.documents if self.groups is None else len(self.groups().names)
+    def extent(self) -> Extent:
+        groups = None if self.groups is None else len(self.groups().names)
+        return Extent(self.documents, self.task.document, groups, self.task.group)
 
     @property
-    def unit_noun(self) -> str:
-        return self.task.document if self.groups is None else self.task.group
+    def units(self) -> int:
+        return self.extent.units
 
     @property
     def groups_are_documents(self) -> bool:
@@ -130,19 +149,38 @@ class Tally:
 
     def unit_counts(self, measure: Measure) -> DocumentCounts:
         """Return what a measure needs of the counts per resampling unit."""
-        if self.groups is not None and measure.average == "samples" and not self.groups_are_documents:
-            if self.group_of_document is None:
-                cause = "This interval needs each document's counts, but only the groups' totals were kept."
-                raise InputError(f"{cause} Leave groups out, ask for another average, or collect the table.")
-            documents = measure.narrow(self._scaled(self.per_document()))
-            return self._grouped(documents, self.group_of_document, self.units)
-        if self.groups is None and not self.per_label and measure.average not in ("micro", "samples"):
+        if self.groups is None:
+            counts = self.document_counts(measure)
+        elif not measure.of_documents or self.groups_are_documents:
+            counts = self._narrowed(self.groups().counts, measure)
+        elif self.group_of_document is None:
+            cause = "This interval needs each document's counts, but only the groups' totals were kept."
+            raise InputError(f"{cause} Leave groups out, ask for the micro average, or collect the table.")
+        else:
+            counts = self._grouped(self.document_counts(measure), self.group_of_document, self.units)
+        return counts.with_chances(self._chances(measure)) if measure.counts_negatives else counts
+
+    def document_counts(self, measure: Measure) -> DocumentCounts:
+        """Return what a measure needs of the counts per document."""
+        if not self.per_label and (measure.of_labels or measure.label is not None):
             cause = f"This interval needs counts per document and label, and there are over {MAX_ENTRIES:,}."
             raise InputError(f"{cause} Ask for average='micro' or 'samples', or choose fewer with labels=.")
-        counts = self.per_document() if self.groups is None else self.groups().counts
+        return self._narrowed(self.per_document(), measure)
+
+    def _narrowed(self, counts: DocumentCounts, measure: Measure) -> DocumentCounts:
         if measure.gold_only and self.counts.classes is not None:
             counts = counts.of_labels(0, self.counts.classes)
-        return measure.narrow(self._scaled(counts))
+        return measure.narrow(counts)
+
+    def _chances(self, measure: Measure) -> float:
+        """Return how many calls one document holds, true negatives included, for each label of a measure."""
+        counts = self.counts
+        assert counts.tn is not None
+        calls = (counts.tp + counts.fp + counts.fn + counts.tn) / self.per_document().importance.sum()
+        if measure.of_labels and not np.allclose(calls, calls[0]):
+            cause = "Some names are outside the dictionary, so the labels' true negatives do not compare."
+            raise InputError(f"{cause} Ask for average='micro', or add the names to it.")
+        return float(calls.sum() if measure.average == "micro" else calls[measure.label or 0])
 
     def unit_entries(self) -> Array:
         """Return, for each unit, the document that stands for it in `unit_counts`."""
@@ -162,14 +200,6 @@ class Tally:
         kinds, kind = ranked(group * counts.documents + self.order.entries())
         group, entry = np.divmod(kinds, counts.documents)
         return counts.merged().take(entry, np.bincount(kind)).grouped(group, groups)
-
-    def _scaled(self, counts: DocumentCounts) -> DocumentCounts:
-        """Weights say what matters, not how much was seen, so only their proportions count."""
-        if not self.weighted:
-            return counts
-        scale = self.documents / self.per_document().importance.sum()
-        weight = None if counts.weight is None else counts.weight * scale
-        return replace(counts, counts=counts.counts * scale, weight=weight)
 
     def condensed(self) -> "Tally":
         """Return the tally with identical documents as one, so that its size does not grow with their number."""

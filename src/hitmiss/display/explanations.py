@@ -1,6 +1,6 @@
 """What a result means, in everyday words, from fixed rules."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,9 +9,17 @@ from hitmiss.analysis.mistakes import Fix
 from hitmiss.core import meanings
 from hitmiss.core.arrays import Array
 from hitmiss.core.counts import Counts
-from hitmiss.core.formatting import counted, decimal, listed, metric_name, number, plural, points, printable
+from hitmiss.core.formatting import (
+    counted,
+    decimal,
+    in_sentence,
+    listed,
+    metric_name,
+    number,
+    points,
+    printable,
+)
 from hitmiss.core.formulas import score
-from hitmiss.core.measure import Measure
 from hitmiss.core.scores import Scores
 
 _WORDS = {
@@ -80,6 +88,12 @@ def commonest_label_trap(counts: Counts) -> list[str]:
     return lines
 
 
+def further_metrics(values: Mapping[str, float]) -> list[str]:
+    """Return a line of the metrics that count true negatives, if there are any."""
+    line = ", ".join(f"{in_sentence(metric_name(name))} {decimal(value)}" for name, value in values.items())
+    return [f"With true negatives: {line}."] * bool(values)
+
+
 def dictionary_trap(scores: Scores) -> list[str]:
     if not scores.tn or scores.accuracy is None or not scores.accuracy - scores.jaccard > _FAR_APART:
         return []
@@ -141,61 +155,3 @@ def fix_words(fix: Fix) -> str:
 def first_fixes(fixes: Sequence[Fix]) -> list[str]:
     lines = [f"  {fix_words(fix)}: {counted(fix.cases, 'case')}, {points(fix.gain)} points" for fix in fixes]
     return ["What to fix first:", *lines] if lines else []
-
-
-def change_in_counts(before: Scores, after: Scores) -> str:
-    """Return how a candidate's hits and junk differ from a baseline's, as a clause."""
-    if after.tp == before.tp:
-        found = f"finds as many, {number(after.tp)} of {number(after.support)}"
-    else:
-        close = abs(after.tp - before.tp) <= 0.02 * after.support
-        amount = "about as many" if close else "more" if after.tp > before.tp else "fewer"
-        found = f"finds {amount}, {number(after.tp)} against {number(before.tp)} of {number(after.support)}"
-    if after.fp == before.fp:
-        return f"it {found}, and adds {f'as much junk, {number(after.fp)}' if after.fp else 'no junk'}"
-    times = round(after.fp / before.fp) if 0 < 2 * before.fp <= after.fp else 0
-    if times and abs(times * before.fp - after.fp) <= 0.1 * after.fp:
-        junk = "twice the junk" if times == 2 else f"{meanings.in_words(times)} times the junk"
-    elif abs(after.fp - before.fp) <= 0.1 * before.fp:
-        junk = "about as much junk"
-    else:
-        junk = "more junk" if after.fp > before.fp else "less junk"
-    return f"it {found}, and adds {junk}, {number(after.fp)} against {number(before.fp)}"
-
-
-def change_in_average(measure: Measure, old: float, new: float, before: Counts, after: Counts) -> str:
-    name = f"{measure.average.replace('samples', 'per-document')} {metric_name(measure.metric, measure.beta)}"
-    clause = f"it has {name} {decimal(new)} against {decimal(old)}"
-    right = f"{number(after.correct)} of {counted(after.rows, 'row')} right against {number(before.correct)}"
-    return f"{clause}, and labels {right}" if after.rows else clause
-
-
-def claim(baseline: str, candidate: str, delta: float, significant: bool) -> str:
-    if significant and delta:
-        return f"{candidate} is {'better' if delta > 0 else 'worse'} than {baseline}"
-    return f"The data cannot tell whether {candidate} is better or worse than {baseline}"
-
-
-def ranking_verdict(best: str, behind: Sequence[str], close: Sequence[str]) -> str:
-    best = printable(best)
-    if not close:
-        return f"{best} is the best: it beats every other system by more than chance would explain."
-    beats = f" and beats {_joined(behind, 'and')}" if behind else ""
-    return f"{best} ranks first{beats}, but the data cannot tell it from {_joined(close, 'or')}."
-
-
-def _joined(names: Sequence[str], word: str) -> str:
-    *first, last = map(printable, names)
-    return f"{', '.join(first)} {word} {last}" if first else last
-
-
-def p_figure(p_value: float) -> str:
-    return "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
-
-
-def meaning_of_p(p_value: float, adjusted: float, significant: bool, noun: str) -> str:
-    p = f"p = {p_figure(p_value)}".replace("= <", "< ")
-    p += "" if adjusted == p_value else f", or {p_figure(adjusted)} after Holm's correction"
-    if significant:
-        return f"Chance alone would rarely give so large a gap ({p})."
-    return f"Chance alone could give a gap like this ({p}). More {plural(noun)} might show a difference."

@@ -68,6 +68,11 @@ def label_table(
     return Table(headers, rows, footer, caption=caption)
 
 
+def run_table(runs: Mapping[str, Scores], mean: Scores, beta: float, digits: int) -> Table:
+    rows = [[printable(name), *score_cells(scores, beta, digits)] for name, scores in runs.items()]
+    return Table(["Run", *score_headers(beta)], rows, [["mean", *score_cells(mean, beta, digits)]])
+
+
 def slice_table(slices: "pl.DataFrame", name: str, beta: float, digits: int) -> Table:
     metrics, rows = ("precision", "recall", "f1" if beta == 1 else "fbeta"), []
     for row in slices.iter_rows(named=True):

@@ -8,7 +8,8 @@ from hitmiss.core import meanings
 from hitmiss.core.formatting import counted, decimal, metric_name, quoted
 from hitmiss.core.measure import Measure
 from hitmiss.core.scores import Scores
-from hitmiss.core.tally import Tally
+from hitmiss.core.spelling import Label
+from hitmiss.core.tally import Extent, Tally
 from hitmiss.display import explanations, records
 from hitmiss.display.explanations import Explanation
 from hitmiss.display.listings import SHOWN_LABELS
@@ -19,20 +20,25 @@ ROWS_NOT_KEPT = (
 )
 
 
-def scope(tally: Tally, measure: Measure) -> str:
+def scope(extent: Extent, average: str, label: Label = None, positive: bool = False) -> str:
     """Return which label or average a score is, and over how much data."""
-    size = counted(tally.documents, tally.task.document)
-    if tally.groups is not None:
-        size += f" in {counted(tally.units, tally.unit_noun)}"
-    if measure.label is None:
-        return f"{'per-document' if measure.average == 'samples' else measure.average} average over {size}"
-    label = tally.counts.labels[measure.label]
-    return f"{'positive class' if label == tally.positive else 'label'} {quoted(label)} over {size}"
+    size = counted(extent.documents, extent.noun)
+    if extent.groups is not None:
+        size += f" in {counted(extent.groups, extent.group_noun)}"
+    if average == "binary":
+        return f"{'positive class' if positive else 'label'} {quoted(label)} over {size}"
+    what = "all classes" if average == "overall" else f"{average.replace('samples', 'per-document')} average"
+    return f"{what} over {size}"
 
 
-def too_little_data(tally: Tally) -> list[str]:
+def scope_of_counts(tally: Tally, measure: Measure) -> str:
+    label = None if measure.label is None else tally.counts.labels[measure.label]
+    return scope(tally.extent, measure.average, label, label == tally.positive)
+
+
+def too_little_data(extent: Extent) -> list[str]:
     caution = "With only {}, there is too little data for the interval to mean much."
-    return [caution.format(counted(tally.units, tally.unit_noun))] if tally.units < FEW_UNITS else []
+    return [caution.format(counted(extent.units, extent.unit_noun))] if extent.units < FEW_UNITS else []
 
 
 def explain_scores(tally: Tally, scores: Scores, measure: Measure, interval: Interval | None) -> Explanation:
@@ -40,9 +46,9 @@ def explain_scores(tally: Tally, scores: Scores, measure: Measure, interval: Int
     beta, bounds = measure.beta, ""
     if interval is not None and not math.isnan(interval.low):
         bounds = f" (95% interval {decimal(interval.low)} to {decimal(interval.high)})"
-    figure = f"{metric_name('fbeta', beta)} {decimal(scores.fbeta(beta))}{bounds}, {scope(tally, measure)}"
+    figure = f"{metric_name('fbeta', beta)} {decimal(scores.fbeta(beta))}{bounds}, {scope_of_counts(tally, measure)}"
     notes = tuple(_notes(tally, scores, beta, interval is not None))
-    if tally.average == "macro":
+    if _is_about_rows(tally):
         rows = explanations.rows_right(tally.counts)
         return Explanation(rows, "", figure, (figure, rows), notes)
     if tally.counts.wrong is not None and scores.support:
@@ -58,7 +64,7 @@ def explain_scores(tally: Tally, scores: Scores, measure: Measure, interval: Int
 def _notes(tally: Tally, scores: Scores, beta: float, with_interval: bool) -> list[str]:
     counts, average, (tp, fp, fn) = tally.counts, tally.average, (scores.tp, scores.fp, scores.fn)
     lines = explanations.invalid_answers(counts, beta, average == "macro")
-    if average == "macro":
+    if _is_about_rows(tally):
         lines += explanations.commonest_label_trap(counts)
     elif average == "binary":
         lines += meanings.true_negative_traps((tp, fp, fn, scores.tn or 0), beta, counts.micro.accuracy or 0)
@@ -70,9 +76,9 @@ def _notes(tally: Tally, scores: Scores, beta: float, with_interval: bool) -> li
         undefined = undefined or explanations.undefined_labels(counts.of_classes())
     lines += undefined
     if with_interval and tally.units < FEW_UNITS and tp + fp + fn:
-        lines += too_little_data(tally)
+        lines += too_little_data(tally.extent)
     elif not tally.weighted:
-        lines += meanings.few_examples(tp + fn, "row" if average == "macro" else tally.task.item)
+        lines += meanings.few_examples(tp + fn, "row" if _is_about_rows(tally) else tally.task.item)
     return lines + ["These counts are sums of weights."] * tally.weighted + meanings.meaning_of_beta(beta)
 
 
@@ -81,8 +87,12 @@ def advice(tally: Tally, gains: Gains | None) -> list[str]:
     per_label = tally.average != "binary" and not _names_are_labels(tally)
     lines = explanations.thin_labels(tally.counts) if per_label else []
     if gains is None:
-        return [*lines, f"The mistakes cannot be named. {ROWS_NOT_KEPT}"]
+        return lines + [f"The mistakes cannot be named. {ROWS_NOT_KEPT}"] * (tally.average != "samples")
     return lines + explanations.commonest_kind(gains.by_kind()) + explanations.first_fixes(gains.first(3))
+
+
+def _is_about_rows(tally: Tally) -> bool:
+    return bool(tally.counts.rows) and tally.average != "binary"
 
 
 def _names_are_labels(tally: Tally) -> bool:

@@ -5,7 +5,7 @@ import html
 import io
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "∞": r"$\infty$"}
+_LATEX |= {"±": r"$\pm$"}
 _LATEX |= {character: "\\" + character for character in "&%$#_{}"}
+_NO_FORMULAS = '<div class="tex2jax_ignore mathjax_ignore">'
+"""These classes make MathJax leave dollar signs alone."""
 FORMULA_START = r"^\s*[=+\-@]|^[\t\r]"
 """Text that a spreadsheet would run as a formula."""
 PLAIN_NUMBER = r"^[+-]?\d+(\.\d+)?$"
@@ -30,6 +33,10 @@ class Table:
     text_columns: int = 1
     """How many columns, from the left, hold words and not numbers."""
     caption: str = ""
+    bold: Set[tuple[int, int]] = frozenset()
+    """The row and column of each cell that stands out."""
+    booktabs: bool = False
+    """Whether LaTeX draws the rules with that package."""
 
     def to_rich(self) -> "rich.table.Table":
         from rich import box
@@ -41,8 +48,10 @@ class Table:
         )
         for header, side in zip(self.headers, self._sides(), strict=True):
             table.add_column(Text(header), justify=side, no_wrap=side == "right", overflow="fold")
-        for row in self.rows:
-            table.add_row(*map(Text, row))
+        for at, row in enumerate(self.rows):
+            table.add_row(
+                *(Text(cell, "bold" * ((at, column) in self.bold)) for column, cell in enumerate(row))
+            )
         table.add_section()
         for row in self.footer:
             table.add_row(*map(Text, row), style="bold")
@@ -57,14 +66,15 @@ class Table:
 
     def to_markdown(self) -> str:
         rule = [":--" if side == "left" else "--:" for side in self._sides()]
-        head, *body = self._escaped(markdown_text)
+        head, *body = self._escaped(markdown_text, "**{}**")
         return "".join(f"| {' | '.join(row)} |\n" for row in (head, rule, *body))
 
     def to_latex(self) -> str:
         escapes, columns = str.maketrans(_LATEX), "".join(side[0] for side in self._sides())
-        rows = self._escaped(lambda cell: cell.translate(escapes))
+        rows = self._escaped(lambda cell: cell.translate(escapes), r"\textbf{{{}}}")
         head, *body = (" & ".join(row) + r" \\" for row in rows)
-        lines = [r"\hline", head, r"\hline", *body, r"\hline"]
+        top, middle, bottom = (r"\toprule", r"\midrule", r"\bottomrule") if self.booktabs else [r"\hline"] * 3
+        lines = [top, head, middle, *body, bottom]
         return "\n".join([rf"\begin{{tabular}}{{{columns}}}", *lines, r"\end{tabular}", ""])
 
     def to_csv(self) -> str:
@@ -75,16 +85,23 @@ class Table:
     def to_html(self) -> str:
         def lines(rows: list[list[str]], tag: str) -> str:
             cells = "".join(f'<{tag} style="text-align:{side}">{{}}</{tag}>' for side in self._sides())
-            return "".join(f"<tr>{cells.format(*map(html.escape, row))}</tr>" for row in rows)
+            return "".join(f"<tr>{cells.format(*row)}</tr>" for row in rows)
 
-        body = lines(self.rows, "td") + lines(self.footer, "th")
-        return f"<table><thead>{lines([self.headers], 'th')}</thead><tbody>{body}</tbody></table>"
+        head, *rows = self._escaped(html.escape, "<b>{}</b>")
+        body = lines(rows[: len(self.rows)], "td") + lines(rows[len(self.rows) :], "th")
+        return f"<table><thead>{lines([head], 'th')}</thead><tbody>{body}</tbody></table>"
+
+    def _repr_html_(self) -> str:
+        return f"{_NO_FORMULAS}{self.to_html()}<p>{html.escape(self.caption)}</p></div>"
 
     def _sides(self) -> list[Literal["left", "right"]]:
         return ["left" if at < self.text_columns else "right" for at in range(len(self.headers))]
 
-    def _escaped(self, escape: Callable[[str], str]) -> list[list[str]]:
-        return [list(map(escape, row)) for row in (self.headers, *self.rows, *self.footer)]
+    def _escaped(self, escape: Callable[[str], str], bold: str = "{}") -> list[list[str]]:
+        cells = [list(map(escape, row)) for row in (self.headers, *self.rows, *self.footer)]
+        for row, column in self.bold:
+            cells[row + 1][column] = bold.format(cells[row + 1][column])
+        return cells
 
 
 def markdown_text(text: str) -> str:
@@ -120,5 +137,4 @@ class Shown(ABC):
     def _repr_html_(self) -> str:
         table = self.table()
         lines = "<br>".join(map(html.escape, f"{table.caption}\n{self._text()}".strip().splitlines()))
-        # These classes make MathJax leave dollar signs alone.
-        return f'<div class="tex2jax_ignore mathjax_ignore">{table.to_html()}<p>{lines}</p></div>'
+        return f"{_NO_FORMULAS}{table.to_html()}<p>{lines}</p></div>"

@@ -48,6 +48,17 @@ def parse_scores(source: Source) -> Annotations:
     return Annotations(origin, label, confidence=scores, texts=source.texts)
 
 
+def as_class_scores(values: UserData) -> UserData:
+    """Return scores as they are, unless they are a matrix of two columns for each label, as a forest gives."""
+    if (
+        isinstance(values, list)
+        and values
+        and all(getattr(each, "shape", ())[1:] == (2,) for each in values[:9])
+    ):
+        return np.column_stack([as_numbers(each, "The scores")[:, 1] for each in values])
+    return values
+
+
 def _is_nested(values: UserData) -> bool:
     if len(getattr(values, "shape", ())) == 2:
         return bool(values.shape[1] > 1)

@@ -130,7 +130,7 @@ def _marks(systems: Systems | None, beta: float) -> list[_Mark]:
         words = f"{printable(name, 32)}: {decimal(height)}"
         if math.isnan(precision + recall):
             words += " (not drawn: precision or recall is n/a)"
-        elif isinstance(system, Evaluation) and system.average == "macro":
+        elif isinstance(system, Evaluation) and system.average not in ("binary", "micro"):
             # A mean of F scores does not lie on the surface.
             words += " from macro P and R"
         marks.append(_Mark(words, precision, recall, height, _DOT | {"marker": marker, "mfc": colour}))

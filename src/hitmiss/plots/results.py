@@ -44,7 +44,7 @@ def labels(result: Evaluation, *, beta: float = 1.0, limit: int = 100, ax: "Axes
     rows.sort(key=lambda row: -np.nan_to_num(row.value, nan=-1))
     name = metric_name("fbeta", beta)
     ax = _draw(rows, name, ax, pitch=0.3 if len(rows) < 30 else 0.2)
-    note = " ".join([note, *summary.too_little_data(result.tally)])
+    note = " ".join([note, *summary.too_little_data(result.extent)])
     canvas.heading(ax, f"{name} by label", f"Bars are 95% intervals; gold counts are in brackets.{note}", 48)
     return ax
 
@@ -56,8 +56,8 @@ def compare(judged: Comparison | Ranking, *, ax: "Axes | None" = None) -> "Axes"
     rows = [_Row(printable(each.name, 40), each.value, each.interval) for each in judged.standings]
     ax = _draw(rows, metric_name(measure.metric, measure.beta), ax, pitch=0.45)
     # Rivals are often a point or two apart, which a scale from 0 to 1 would hide.
-    ends = [end for row in rows for end in row.interval if end >= 0] or [0, 1]
-    ax.set_xlim(max(min(ends) - 0.02, 0), min(max(ends) + 0.02, 1))
+    ends = [end for row in rows for end in row.interval if not np.isnan(end)] or [0, 1]
+    ax.set_xlim(max(min(ends) - 0.02, measure.least), min(max(ends) + 0.02, 1))
     # Two intervals can overlap although the paired test is sure, so its result is spelled out.
     facts = f"{explanation.figure} {explanation.certainty}" if len(rows) == 2 else explanation.figure
     canvas.heading(ax, explanation.headline, f"{facts} Bars are {judged.level * 100:g}% intervals.", 52)

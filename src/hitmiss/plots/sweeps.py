@@ -40,27 +40,28 @@ def curve(tuned: Threshold, *, ax: "Axes | None" = None) -> "Axes":
 
 
 def threshold(tuned: Threshold, *, ax: "Axes | None" = None) -> "Axes":
-    """Draw F-beta against the threshold: with precision and recall, or else a line per label."""
+    """Draw F-beta, or the cost, against the threshold. One line of F-beta has precision and recall beside it."""
     parts, note = _parts(tuned)
-    name = metric_name("fbeta", tuned.goal.beta)
+    by_cost = tuned.goal.costs is not None
+    name = tuned.metric.capitalize() if by_cost else metric_name("fbeta", tuned.goal.beta)
+    beside = {} if tuned.labels or by_cost else {"precision": (PLUM, "--"), "recall": (AMBER, ":")}
     ax = canvas.axes(ax, 7.6, 4.4)
     handles = []
     for one, colour, marker in zip(parts.values(), canvas.COLOURS, canvas.MARKERS, strict=False):
-        rows = one.curve().sort("threshold")
-        lines = {"fbeta": (colour, "-")}
-        lines |= {} if tuned.labels else {"precision": (PLUM, "--"), "recall": (AMBER, ":")}
+        rows, lines = one.curve().sort("threshold"), {"cost" if by_cost else "fbeta": (colour, "-"), **beside}
         steps = [
             # Between two scores, a threshold acts as the higher one does.
             ax.step(*thinned(rows["threshold"], rows[column]), where="pre", color=shade, ls=dashes, lw=1.8)[0]
             for column, (shade, dashes) in lines.items()
         ]
-        dot = _dot(ax, one.thresholds[None], one.scores.fbeta(tuned.goal.beta), colour, marker)
+        height = one.score if by_cost else one.scores.fbeta(tuned.goal.beta)
+        dot = _dot(ax, one.thresholds[None], height, colour, marker)
         handles += [dot] if tuned.labels else [*steps, dot]
-    if not tuned.labels:
+    if not tuned.labels and tuned.thresholds[None] < np.inf:
         ax.axvline(tuned.thresholds[None], color=BLUE, lw=0.7)
-    names = parts if tuned.labels else [name, "Precision", "Recall", "Chosen threshold"]
+    names = parts if tuned.labels else [name, *map(metric_name, beside), "Chosen threshold"]
     canvas.legend(ax, handles, names, **_BESIDE)
-    ax.set(xlabel="Threshold", ylim=(0, 1.02))
+    ax.set(xlabel="Threshold", ylim=(0, None if by_cost else 1.02))
     ax.margins(x=0.01)
     ax.grid(axis="y", color=LINE, lw=0.6)
     canvas.heading(ax, f"{name} against the threshold", f"{tuned.expectation}{note}")

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypedDict
 
-from hitmiss.api.comparison import Comparison, Standing
+from hitmiss.api.comparison import Comparison
 from hitmiss.api.evaluation import Evaluation
 from hitmiss.api.ranking import Ranking, rank
+from hitmiss.api.standing import Standing, System
 from hitmiss.core import meanings
 from hitmiss.core.errors import InputError
 from hitmiss.core.formatting import decimal, metric_name
@@ -16,7 +17,7 @@ from hitmiss.core.measure import Measure
 from hitmiss.display import records, summary
 from hitmiss.display.explanations import Explanation
 
-Results = Evaluation | Mapping[str, Evaluation] | Comparison | Ranking
+Results = Evaluation | Mapping[str, System] | Comparison | Ranking
 BETAS = (0, 0.1, 0.2, 0.25, 0.33, 0.4, 0.5, 0.67, 0.8, 1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 10, math.inf)
 PRINTED = (0.5, 1, 2, 4)
 """The stops that stand in for the slider on paper."""
@@ -59,7 +60,7 @@ class Lineup:
 
     def outcome(self, system: Standing) -> dict[str, float]:
         """Return the parts of a system's bar, from left to right."""
-        counts, scores = system.result.counts, system.scores
+        counts, scores = system.result.counts, system.result.scores(system.measure)
         if counts.rows and self.measure.label is None:
             # With one label per row, each wrong row is both a miss and junk, and would be drawn twice.
             return {"right": counts.correct, "wrong": counts.rows - counts.correct}
@@ -84,7 +85,7 @@ def line_up(results: Results, beta: float) -> Lineup:
         ((name, result),) = results.items()
         if isinstance(result, Evaluation):
             measure = result.measure(beta=beta)
-            return Lineup([Standing.of(str(name), result, measure)], measure)
+            return Lineup([Standing(str(name), [result], [measure])], measure)
     elif isinstance(results, Mapping) and results:
         results = rank(results, beta=beta)
     if not isinstance(results, Comparison | Ranking):

@@ -10,7 +10,6 @@ import jinja2
 from hitmiss.api.ranking import Ranking
 from hitmiss.core.formatting import counted, decimal, metric_name, number, points, printable
 from hitmiss.core.output import PathLike, write_whole
-from hitmiss.display import summary
 from hitmiss.display.explanations import fix_words
 from hitmiss.report.details import Details
 from hitmiss.report.lineup import BETAS, Lineup, Results, line_up
@@ -82,7 +81,6 @@ def _template() -> jinja2.Template:
     wording = (counted, decimal, fix_words, metric_name, number, points, printable)
     environment.filters |= {function.__name__: function for function in wording}
     environment.filters["percent"] = _percent
-    environment.globals["scope"] = summary.scope
     return environment.get_template("page.html")
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
 from functools import partial
@@ -14,28 +15,30 @@ from hitmiss.report.lineup import Lineup
 
 def redacted(lineup: Lineup) -> Lineup:
     """Return the same scores, without the notices' examples, and with numbers for labels that are names."""
-    stand_ins: dict[Label, str] = {}
-    return _with_results(lineup, [_redacted(system.result, stand_ins) for system in lineup.systems])
+    return _with_results(lineup, partial(_redacted, stand_ins={}))
 
 
 def without_folders(lineup: Lineup) -> Lineup:
     """Return notices that name files alone, as a report is passed on and a path may hold a user's name."""
-    results = [copy(system.result) for system in lineup.systems]
-    for result in results:
-        folders = sorted({f"{path.parent}{os.sep}" for path in result.sources}, key=len, reverse=True)
-        shorten = partial(re.compile(f"^(?:{'|'.join(map(re.escape, folders))})").sub, "")
-        result.notices = [
-            replace(notice, example=shorten(notice.example), details=tuple(map(shorten, notice.details)))
-            for notice in result.notices
-        ]
-    return _with_results(lineup, results)
+    return _with_results(lineup, _without_folders)
 
 
-def _with_results(lineup: Lineup, results: list[Evaluation]) -> Lineup:
-    systems = [replace(system, result=result) for system, result in zip(lineup.systems, results, strict=True)]
+def _without_folders(result: Evaluation) -> Evaluation:
+    result = copy(result)
+    folders = sorted({f"{path.parent}{os.sep}" for path in result.sources}, key=len, reverse=True)
+    shorten = partial(re.compile(f"^(?:{'|'.join(map(re.escape, folders))})").sub, "")
+    result.notices = [
+        replace(notice, example=shorten(notice.example), details=tuple(map(shorten, notice.details)))
+        for notice in result.notices
+    ]
+    return result
+
+
+def _with_results(lineup: Lineup, change: Callable[[Evaluation], Evaluation]) -> Lineup:
+    systems = [replace(system, runs=list(map(change, system.evaluations))) for system in lineup.systems]
     judged = lineup.judged
     if isinstance(judged, Comparison):
-        judged = replace(judged, baseline=results[0], candidate=results[1])
+        judged = replace(judged, sides=(systems[0], systems[1]))
     elif judged is not None:
         judged = replace(judged, standings=systems)
     return replace(lineup, systems=systems, judged=judged)

@@ -20,7 +20,7 @@ from hitmiss.inputs.annotations import Annotations
 from hitmiss.inputs.coded import Coded
 from hitmiss.inputs.combinations import combination_of_row, count_combinations
 from hitmiss.tasks import binary
-from hitmiss.tasks.matching import CONTEXT, Matching, Quotes, checked_weights
+from hitmiss.tasks.matching import CONTEXT, Matching, Quotes, weights_of
 from hitmiss.tasks.registry import LabelOptions
 from hitmiss.tasks.settings import Settings
 from hitmiss.tasks.vocabulary import unite
@@ -36,8 +36,7 @@ class Tied(Annotations):
 
 class LabelMatching(Matching):
     def __init__(self, documents: Aligned[Annotations], settings: Settings, options: LabelOptions) -> None:
-        given, exact = options.weights, options.exact
-        weights = None if given is None else checked_weights(documents.pick(given, "weights"))
+        weights, exact = weights_of(documents, options.weights), options.exact
         self.documents, self._weights, self.resolved = documents, weights, {"weights": weights}
         pred, cells = documents.pred, documents.combinations
         self._tied = pred if isinstance(pred, Tied) else None

@@ -80,10 +80,11 @@ class Labels(Task[LabelOptions, Annotations]):
             if documents.note("gold", mask, "ignored", "Ignored {row}, as asked", lost=False):
                 documents = documents.drop(mask)
         documents = super().prepare(documents)
+        return documents if self.tuning else self.answered(documents)
+
+    def answered(self, documents: Aligned[Annotations]) -> Aligned[Annotations]:
         scored = documents.pred.lengths is not None or self.options.threshold is not None
-        if not scored or self.tuning or not len(documents):
-            return documents
-        return replace(documents, pred=self._decided(documents))
+        return replace(documents, pred=self._decided(documents)) if scored and len(documents) else documents
 
     def filled(self, documents: Aligned[Annotations]) -> Annotations:
         gold = documents.gold.label
@@ -94,11 +95,12 @@ class Labels(Task[LabelOptions, Annotations]):
         negative = binary.negative_class(classes, binary.positive_class(classes, self._positive))
         return replace(documents.gold, label=gold.mapped(lambda each: each if each in classes else negative))
 
-    def positive_scores(self, documents: Aligned[Annotations]) -> tuple[Label, Array]:
+    def has_positive(self, classes: set[Label]) -> bool:
+        return self._positive is not None or binary.usual_classes(classes) is not None
+
+    def positive_scores(self, documents: Aligned[Annotations], classes: set[Label]) -> tuple[Label, Array]:
         """Return the positive class and each row's score for it, which is NaN where there is no prediction."""
-        pred, gold, size = documents.pred, documents.gold.label, len(documents.gold.label.values)
-        classes = used_labels(Coded(np.arange(size), gold.values) if size <= 2 else gold)
-        positive = binary.positive_class(classes, self._positive)
+        pred, positive = documents.pred, binary.positive_class(classes, self._positive)
         if pred.confidence is not None and pred.label.values[0] is POSITIVE:
             return positive, pred.confidence
         pred = _candidates(pred)
@@ -109,6 +111,21 @@ class Labels(Task[LabelOptions, Annotations]):
         scores[pred.document] = 1 - confidence if len(classes) <= 2 else 0
         scores[pred.document[is_positive]] = confidence[is_positive]
         return positive, scores
+
+    def class_scores(self, documents: Aligned[Annotations], classes: set[Label]) -> dict[Label, Array]:
+        """Return each scored class's score in each row, or NaN. The classes are spelled as gold spells them."""
+        pred = _candidates(documents.pred)
+        confidence, names = cutoffs.confidences(documents, pred), pred.label.values
+        self._check_classes(pred, classes)
+        same = {} if self.options.exact else respellings(classes, names)
+        table = np.full((len(names), len(pred)), np.nan, confidence.dtype)
+        table[pred.label.codes, pred.document] = confidence
+        columns = {same.get(name, name): row for name, row in zip(names, table, strict=True)}
+        if len(columns) < len(names):
+            raise InputError(
+                f"{pred.origin.name} has two scores for one class, among {listed(names)}. Keep one."
+            )
+        return columns
 
     def _check_classes(self, pred: Annotations, classes: set[Label]) -> None:
         scored = set(pred.label.values)
@@ -124,9 +141,9 @@ class Labels(Task[LabelOptions, Annotations]):
         """Return the answers that scores stand for."""
         pred, gold, threshold = documents.pred, documents.gold.label, self.options.threshold
         classes = used_labels(gold)
-        two_classes = len(classes) <= 2 and (self._positive is not None or binary.usual_classes(classes))
+        two_classes = len(classes) <= 2 and self.has_positive(classes)
         if threshold is not None and (two_classes or POSITIVE in pred.label.values):
-            positive, scores = self.positive_scores(documents)
+            positive, scores = self.positive_scores(documents, classes)
             values = [binary.negative_class(classes, positive), positive, None]
             codes = np.where(np.isnan(scores), 2, scores >= threshold)
             return Annotations(pred.origin, Coded(codes, values))

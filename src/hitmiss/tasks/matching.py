@@ -90,8 +90,10 @@ class Matching(ABC):
         return bits
 
 
-def checked_weights(values: UserData) -> Array:
-    weights = np.array(as_numbers(values, "weights"), float)
+def weights_of(documents: Aligned[UserData], given: UserData) -> Array | None:
+    if given is None:
+        return None
+    weights = np.array(as_numbers(documents.pick(given, "weights"), "weights"), float)
     if weights.ndim != 1:
         raise InputError(f"weights has shape {weights.shape}. Give one number per row.")
     if not (weights.min() >= 0 and 0 < weights.max() < np.inf):

@@ -18,7 +18,7 @@ from hitmiss.inputs.replies.failures import without_failures
 from hitmiss.inputs.source import Source
 from hitmiss.tasks.field_rules import Spelled, read_rules
 from hitmiss.tasks.forests import UnknownConvention
-from hitmiss.tasks.matching import checked_weights
+from hitmiss.tasks.matching import weights_of
 from hitmiss.tasks.names import NameRules
 from hitmiss.tasks.record_matching import RecordMatching
 from hitmiss.tasks.registry import RecordOptions
@@ -69,7 +69,7 @@ class Records(Task[RecordOptions, Trees]):
         return Settings(survey.labels, self.chosen, survey.traits, [])
 
     def match(self, documents: Aligned[Trees], settings: Settings) -> RecordMatching:
-        rules, conventions, given = dict(self._rules), list[str](), self.options.weights
+        rules, conventions = dict(self._rules), list[str]()
         for pattern, rule in self._rules.items():
             if isinstance(rule, Spelled):
                 proved = [
@@ -79,7 +79,7 @@ class Records(Task[RecordOptions, Trees]):
                     rules[pattern], conventions = replace(rule, convention=proved[0]), conventions + proved
         schema = Schema(cast(Set[tuple[Path, int]], settings.gold_labels), rules, self._names)
         fields = Fields([*documents.gold.label.values, *documents.pred.label.values], schema, self.chosen)
-        weights = None if given is None else checked_weights(documents.pick(given, "weights"))
+        weights = weights_of(documents, self.options.weights)
         try:
             matching = RecordMatching(documents, fields, self.options.match == "whole", weights)
         except UnknownConvention as doubt:

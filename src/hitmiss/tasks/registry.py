@@ -35,6 +35,9 @@ class Options:
     """The structures of documents that it can score."""
 
     labels: "UserData" = option(None, About("Report and average only these labels.", "A,B", list))
+    average: str | None = option(
+        None, About("The headline: binary, micro, macro, weighted or samples.", "NAME")
+    )
     groups: "UserData" = option(None, About("Resample these documents as one.", "COLUMN", per_document=True))
     no_gold: str | None = option(None, About("Skip what has no gold, or read it as empty.", "skip|empty"))
     extract: str | None = option(None, About("Read a reply's last match, or its first group.", "REGEX"))
@@ -73,6 +76,7 @@ class SetOptions(Options):
     fuzzy: bool | float | None = option(None, _FUZZY)
     aliases: "UserData" = option(None, _ALIASES)
     dictionary: "UserData" = option(None, About("Every name that could be given.", "FILE"))
+    weights: "UserData" = option(None, _WEIGHTS)
     threshold: float | None = option(None, _THRESHOLD)
     texts: "UserData" = option(None, _TEXTS)
 

@@ -32,9 +32,15 @@ class SetMatching(ItemMatching):
     pred: Members
 
     def __init__(
-        self, documents: Aligned[Names], settings: Settings, rules: NameRules, eligible: list[Label] | None
+        self,
+        documents: Aligned[Names],
+        settings: Settings,
+        rules: NameRules,
+        eligible: list[Label] | None,
+        weights: Array | None,
     ) -> None:
         self.documents, left, right = documents, documents.gold, documents.pred
+        self.weights = weights
         self._by_field = left.field is not None or right.field is not None
         self.labels_are_names = not self._by_field and left.columns is None
         self._catalogue = Catalogue(rules, (left.label, right.label), eligible or [])
@@ -75,14 +81,18 @@ class SetMatching(ItemMatching):
             outside, quote = np.flatnonzero(~known[members.name]), partial(catalogue.quote, members)
             template = f"{fate} from outside the dictionary"
             documents.notices += Notice.of(f"outside_dictionary_{side}", outside, template, quote)
+        weights = np.ones(len(documents), np.intp) if self.weights is None else self.weights
         if self._by_field:
             junk, fields = self.pred.take(self.links.leftovers(self.gold, self.pred)[1]), self.reported
-            taken = (np.bincount(each.label, known[each.name], fields)[:fields] for each in (self.gold, junk))
-            counts.chances = len(documents) * int(known.sum())
-            counts.tn = np.asarray(counts.chances - sum(taken), float)
+            taken = (
+                np.bincount(each.label, known[each.name] * weights[each.document], fields)[:fields]
+                for each in (self.gold, junk)
+            )
+            counts.chances = float(weights.sum() * known.sum())
+            counts.tn = np.maximum(counts.chances - sum(taken), 0)
         else:
             codes = codes_of(list(map(catalogue.rules.fold, counts.labels)), catalogue.code)
-            counts.tn = np.where(known[codes], len(documents) - (counts.tp + counts.fp + counts.fn), 0)
+            counts.tn = known[codes] * np.maximum(weights.sum() - (counts.tp + counts.fp + counts.fn), 0)
 
     def _label_by_name(self, chosen: Sequence[Label] | None, names: list[Array]) -> tuple[list[Array], int]:
         """Return the label code of each side's items, and how many labels are reported."""

@@ -14,6 +14,7 @@ from hitmiss.inputs.coded import Coded
 from hitmiss.inputs.sets import Names, as_grid, as_scores, from_grid, parse_sets
 from hitmiss.inputs.source import Source
 from hitmiss.tasks import cutoffs
+from hitmiss.tasks.matching import weights_of
 from hitmiss.tasks.names import NameRules
 from hitmiss.tasks.registry import SetOptions
 from hitmiss.tasks.set_matching import SetMatching
@@ -95,8 +96,9 @@ class Sets(Task[SetOptions, Names]):
             # Columns called "a" and "A" are two labels.
             rules = NameRules(replace(self.options, exact=True))
         eligible = list(gold.columns) if self._eligible is None and gold.columns else self._eligible
-        matching = SetMatching(replace(documents, gold=gold, pred=pred), settings, rules, eligible)
-        matching.resolved = resolved
+        weights = weights_of(documents, self.options.weights)
+        matching = SetMatching(replace(documents, gold=gold, pred=pred), settings, rules, eligible, weights)
+        matching.resolved = {**resolved, "weights": weights}
         return matching
 
     def _read_gold(self, documents: Aligned[Names], settings: Settings) -> Names:

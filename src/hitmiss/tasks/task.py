@@ -11,6 +11,7 @@ import numpy as np
 from hitmiss.core.arrays import Array
 from hitmiss.core.digests import mixed, sequence_digest
 from hitmiss.core.errors import InputError, check_choice
+from hitmiss.core.measure import AVERAGES
 from hitmiss.core.spelling import Label
 from hitmiss.core.tally import Lazy, Order, Tally, TaskNames
 from hitmiss.inputs.alignment import Aligned, Parsed, align
@@ -40,6 +41,8 @@ class Task(ABC, Generic[Own, Parsed]):
         """While `tuning` a threshold, every scored prediction is kept."""
         if options.no_gold is not None:
             check_choice("no_gold", options.no_gold, ("skip", "empty"))
+        if options.average is not None:
+            check_choice("average", options.average, AVERAGES)
         self.options, self.tuning = options, tuning
         self.extract = pattern_of(options.extract)
         self.chosen = None if options.labels is None else as_labels(options.labels, "labels")
@@ -87,6 +90,10 @@ class Task(ABC, Generic[Own, Parsed]):
             documents = documents.drop(unlabelled)
         template = f"No prediction for {{{noun}}}: the gold there counts as missed"
         documents.note("pred", self._unanswered(documents), "missing_prediction", template)
+        return documents
+
+    def answered(self, documents: Aligned[Parsed]) -> Aligned[Parsed]:
+        """Return the documents with scores turned into answers, where `match` does not see to that."""
         return documents
 
     def _unanswered(self, documents: Aligned[Parsed]) -> Array | None:
@@ -139,6 +146,8 @@ class Task(ABC, Generic[Own, Parsed]):
         else:
             size, order = int(repeats.sum()), None
         positive = None if matching.positive is None else matching.labels[matching.positive]
+        if self.options.average == "binary" and positive is None:
+            raise InputError("The average 'binary' needs a positive class. Set positive, or choose another.")
         tally = Tally(self.names, settings, counts, positive, size, Lazy(matching.per_document), order)
         if group is None:
             return tally
@@ -146,7 +155,10 @@ class Task(ABC, Generic[Own, Parsed]):
 
     def run(self, gold: UserData, pred: UserData) -> Matching:
         """Take every step up to the matching, for data that is all in memory."""
-        documents = self.line_up(gold, pred)
+        return self.finish(self.line_up(gold, pred))
+
+    def finish(self, documents: Aligned[Parsed]) -> Matching:
+        """Take the steps that follow lining up."""
         if not len(documents):
             raise nothing_left(documents.gold.origin.name)
         settings = self.resolve(self.survey(documents))

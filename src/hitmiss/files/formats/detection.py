@@ -2,7 +2,6 @@
 
 import codecs
 import os
-import re
 from dataclasses import replace
 from itertools import repeat
 from pathlib import Path
@@ -19,6 +18,7 @@ from hitmiss.files.formats.folders import is_hidden, stacked_tables, table_of_do
 from hitmiss.files.formats.responses import with_responses
 from hitmiss.files.formats.table import Settings, Table, with_dialect
 from hitmiss.files.options import FORMATS
+from hitmiss.files.patterns import counting_order
 from hitmiss.tasks.schemes import are_tags
 
 _BY_EXTENSION = {f".{name}": name for name in ("xlsx", "parquet", "json", "jsonl", "pubtator")}
@@ -104,10 +104,13 @@ def _text_beside(annotations: Path, settings: Settings) -> str | None:
     return text.decode(text.read_bytes(path, name_of(path)), name_of(path), settings.encoding)
 
 
-def _read_folder(folder: Path, settings: Settings) -> Table:
-    name = name_of(folder)
+def files_in(folder: Path) -> list[Path]:
     shown = (path for path in folder.rglob("*") if not is_hidden(path.relative_to(folder)))
-    files = sorted(filter(Path.is_file, shown), key=lambda path: re.sub(r"\d+", _padded, str(path)))
+    return sorted(filter(Path.is_file, shown), key=counting_order)
+
+
+def _read_folder(folder: Path, settings: Settings) -> Table:
+    name, files = name_of(folder), files_in(folder)
 
     def key(path: Path) -> str:
         return printable(path.relative_to(folder).with_suffix("").as_posix(), 1000)
@@ -134,11 +137,6 @@ def _read_folder(folder: Path, settings: Settings) -> Table:
         # A name such as "Gold" is a header only if every list starts with it.
         parts = [_read_part(path, replace(settings, header=False, force_header=True)) for path in files]
     return stacked_tables(name, keys, parts)
-
-
-def _padded(digits: re.Match[str]) -> str:
-    """As people count, part2 comes before part10."""
-    return digits[0].zfill(20)
 
 
 def _read_part(path: Path, settings: Settings) -> Table:

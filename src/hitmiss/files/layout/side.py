@@ -118,13 +118,15 @@ class Layout:
     join: str
     """How rows pair up: "id", "text" or "position"; or "" where both sides stand in one row."""
     separators: tuple[str, ...] = ()
+    scores: Header = ()
+    """Columns of scores beside the answers, which are ranked too."""
 
     def unscored(self) -> list[str]:
         """Return, for each file, the columns that played no part."""
         left = {side.table.name: list(side.table.columns) for side in (self.gold, self.pred)}
         for side in (self.gold, self.pred):
             edges = side.named("start", "end") if side.form == "span rows" else ()
-            read = {*side.columns, *side.ids, *edges, side.confidence, side.text, side.tokens}
+            read = {*side.columns, *side.ids, *edges, side.confidence, side.text, side.tokens, *self.scores}
             columns = side.table.columns.items()
             read |= {name for name, each in columns if isinstance(each, pl.Series) and not each.count()}
             left[side.table.name] = [name for name in left[side.table.name] if name not in read]
@@ -134,6 +136,7 @@ class Layout:
         key = " and ".join(map(quoted, self.gold.ids)) if self.join == "id" else self.join
         joined, unscored = f", joined by {key}" * bool(key), "; ".join(self.unscored())
         line = f"Read gold from {self.gold} and pred from {self.pred} as {self.task}{joined}."
+        line += f" The scores are in {listed(self.scores, 3)}." * bool(self.scores)
         return f"{line}\nNot scored: {unscored}." if unscored else line
 
 

@@ -1,0 +1,80 @@
+"""How large a hit or a mistake could be that the sample happens to lack. docs/method.md gives the reasons."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from hitmiss.core.arrays import Array
+from hitmiss.core.documents import DocumentCounts, sum_by
+from hitmiss.core.formulas import ratio
+
+
+class Padding(NamedTuple):
+    """Per label, the weight of one imagined item of each kind, and how many such items a typical unit holds."""
+
+    hit: Array
+    junk: Array
+    miss: Array
+    items: Array
+
+    def of_units(self) -> Array:
+        """Return the size of an imagined unit of hits, of junk and of misses."""
+        return np.array([each * self.items for each in (self.hit, self.junk, self.miss)])
+
+
+def padding(units: DocumentCounts, documents: DocumentCounts | None = None) -> Padding:
+    """Return the padding of units. Where there are weights, it needs the `documents` that carry them."""
+    units = units.merged()
+    size = _size(units)
+    holders = np.bincount(units.label, units.repeats[units.document] * (size > 0), units.labels)
+    if documents is None or documents.weight is None:
+        hit, junk, miss = np.ones((3, units.labels))
+        documents = units
+    else:
+        documents = documents.merged()
+        hit, junk, miss = _weights(documents)
+        size = np.nan_to_num(ratio(_size(documents), documents.sizes[documents.document]))
+    items = np.bincount(documents.label, size * documents.repeats[documents.document], units.labels)
+    return Padding(hit, junk, miss, np.fmax(ratio(items, holders), 1))
+
+
+def shape(labels: int) -> float:
+    """Return the Gamma shape of each label's padding. In a mean, the labels' luck partly cancels."""
+    return min(0.5, 1.1 / math.sqrt(max(labels, 1)))
+
+
+def _size(counts: DocumentCounts) -> Array:
+    return np.asarray(counts.counts[0] + (counts.counts[1] + counts.counts[2]) / 2)
+
+
+def _weights(documents: DocumentCounts) -> Array:
+    """Return the weight of an imagined hit, junk answer and miss: that of the rows in which each could hide."""
+    weight, (tp, fp, fn) = documents.sizes, documents.counts[:3]
+    powers = documents.repeats * (weight > 0) * (weight / weight.max()) ** np.arange(3)[:, None]
+
+    def moments(held: Array) -> Array:
+        return sum_by(documents.label, powers[:, documents.document] * (held > 0), documents.labels)
+
+    def rest(part: Array) -> Array:
+        left = powers.sum(axis=1, keepdims=True) - part
+        return np.where(left[0] > 0.5, left, 0)
+
+    def heft(rows: Array) -> Array:
+        return np.asarray(ratio(rows[2], rows[1]) * weight.max())
+
+    def alike(rows: Array) -> bool:
+        return bool(np.allclose(rows[0] * rows[2], rows[1] ** 2, rtol=1e-6, atol=0))
+
+    gold, said = moments(tp + fn), moments(tp + fp)
+    by_answer = heft(said), heft(said), heft(rest(said))
+    by_gold = heft(gold), heft(rest(gold)), heft(gold)
+    follows_gold, follows_answers = (
+        alike(side) and (documents.labels > 1 or alike(rest(side))) for side in (gold, said)
+    )
+    # Class weights and thinned-out negatives follow gold. Only a mistake can show that they do not follow the answer.
+    if follows_gold:
+        found = np.fmax(by_gold, by_answer) if follows_answers else np.array(by_gold)
+    else:
+        found = np.fmax(by_answer, (heft(moments(tp)), heft(moments(fp)), heft(gold)))
+    return np.where(np.isnan(found), heft(powers.sum(axis=1)), found)

@@ -1,0 +1,80 @@
+"""Result: what `compare` and `rank` need of one run of a system, whether it gave answers or scores."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from hitmiss.analysis.intervals import USUAL, Interval, Resampling
+from hitmiss.core.measure import Measure
+from hitmiss.core.notices import Notice, warn
+from hitmiss.core.signature import signature
+from hitmiss.core.spelling import Label
+from hitmiss.core.tally import Extent
+from hitmiss.display import summary
+from hitmiss.display.tables import Shown
+
+
+class Result(Shown):
+    notices: list[Notice]
+    origin = ""
+    """Which formats, columns and task were chosen, where files were read."""
+    reading: Mapping[str, object] = {}
+    """How files were read, where that can change the score."""
+    sources: Sequence[Path] = ()
+    """The files that were read, which no output may replace."""
+
+    @property
+    @abstractmethod
+    def extent(self) -> Extent: ...
+
+    @property
+    @abstractmethod
+    def settings(self) -> dict[str, object]: ...
+
+    @property
+    def signature(self) -> str:
+        """One line with the version and each setting that can change the score."""
+        return self.signature_at(1.0)
+
+    def signature_at(self, beta: float) -> str:
+        return signature({**self.settings, **self.reading, "beta": None if beta == 1 else beta})
+
+    @abstractmethod
+    def measure(
+        self, metric: str | None = None, average: str | None = None, label: Label = None, beta: float = 1.0
+    ) -> Measure:
+        """Return what these options ask for. By default it is the headline."""
+
+    @abstractmethod
+    def value(self, measure: Measure) -> float: ...
+
+    @abstractmethod
+    def scope(self, measure: Measure) -> str:
+        """Return which label or average a score is, and over how much data."""
+
+    @abstractmethod
+    def bounds(self, measure: Measure, how: Resampling = USUAL) -> Interval:
+        """Return a measure's interval, for output that says in its own words when there is too little data."""
+
+    def interval(
+        self,
+        *,
+        metric: str | None = None,
+        average: str | None = None,
+        label: Label = None,
+        beta: float = 1.0,
+        level: float = 0.95,
+        draws: int | None = None,
+        seed: int | None = 0,
+        method: str = "bayesian",
+    ) -> Interval:
+        """Return the range in which the score would lie on much more data of the same kind."""
+        how = Resampling(level, draws, seed, method)
+        bounds = self.bounds(self.measure(metric, average, label, beta), how)
+        for caution in summary.too_little_data(self.extent):
+            warn(caution)
+        return bounds
+
+    @abstractmethod
+    def gold_digests(self) -> tuple[int, int | None]:
+        """Return a digest of gold, with its order and groups, and one of its ids if it has any."""
