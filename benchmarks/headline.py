@@ -5,6 +5,7 @@ import re
 import sys
 from collections import deque
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from operator import itemgetter
 from pathlib import Path
@@ -26,6 +27,7 @@ from torchmetrics.functional.classification import multiclass_f1_score
 import hitmiss as hm
 from benchmarks import data
 from benchmarks.harness import Call, Command, Job, hitmiss
+from hitmiss.core.formatting import metric_name
 
 MODES = {"strict": "strict", "overlap": "ent_type", "boundary": "exact", "partial": "partial"}
 
@@ -169,6 +171,19 @@ def threshold(_: Path) -> Iterator[Job]:
     )
 
 
+def areas(_: Path) -> Iterator[Job]:
+    gold, scores = data.scores(10_000_000)
+    for metric in ("average_precision", "roc_auc"):
+        yield Job(
+            f"{metric_name(metric)}, 10M scores",
+            lambda metric=metric: getattr(hm.evaluate_scores(gold, scores), metric),
+            "rapidstats",
+            partial(getattr(rapidstats.metrics, metric), gold, scores),
+            summing(gold, scores),
+            3,
+        )
+
+
 def conll(folder: Path) -> Iterator[Job]:
     path = data.write_conll(folder / "large.conll", data.words(5_000_000), *data.tags(5_000_000))
     peer = Command(
@@ -217,4 +232,4 @@ def records(_: Path) -> Iterator[Job]:
     yield Job("The same", ours, "anls_star", lambda: sum(map(anls_score, gold, pred)), None, 30, math.inf)
 
 
-GROUPS = [binary, classes, strings, small, tags, spans, names, records, interval, threshold, conll]
+GROUPS = [binary, classes, strings, small, tags, spans, names, records, interval, threshold, areas, conll]

@@ -14,6 +14,7 @@ import polars as pl
 import torch
 from scipy import sparse, stats
 from seqeval import metrics as seqeval
+from scipy.special import softmax
 from sklearn import metrics as sklearn
 
 import hitmiss as hm
@@ -106,6 +107,51 @@ def features(folder: Path) -> Iterator[Job]:
     yield Job("Held-out threshold, 1M scores", lambda: hm.tune_threshold(*scores).held_out)
 
 
+def probabilities(folder: Path) -> Iterator[Job]:
+    rng, (gold, scores) = np.random.default_rng(0), data.scores(1_000_000)
+    classes, weights = rng.integers(0, 100, 50_000), rng.random(len(gold))
+    tags = rng.random((50_000, 100)) < 0.05
+    logits = rng.normal(2.0 * (classes[:, None] == np.arange(100)))
+    cases = {
+        "100 scores": ((gold[:100], scores[:100]), None),
+        "1M scores in lists": ((gold.tolist(), scores.tolist()), None),
+        "1M scores in pandas": ((pd.Series(gold), pd.Series(scores)), None),
+        "1M scores with weights": ((gold, scores), weights),
+        "50k rows of 100 classes": ((classes, softmax(logits, axis=1)), None),
+        "50k × 100 matrix of labels": ((tags, rng.normal(2.0 * tags)), None),
+    }
+    for name, (sides, weight) in cases.items():
+        yield Job(
+            f"ROC AUC, {name}",
+            lambda sides=sides, weight=weight: hm.evaluate_scores(*sides, weights=weight).roc_auc,
+            "scikit-learn",
+            partial(sklearn.roc_auc_score, *sides, sample_weight=weight, multi_class="ovr"),
+        )
+    for function, sides in (
+        ("average_precision_score", (gold, scores)),
+        ("roc_curve", (gold, scores)),
+        ("matthews_corrcoef", data.labels(1_000_000, 5)),
+    ):
+        ours, peer = (partial(getattr(module, function), *sides) for module in (our_sklearn, sklearn))
+        yield Job(f"Drop-in {function}, 1,000,000", ours, "scikit-learn", peer)
+    scored, other = partial(hm.evaluate_scores, gold), scores + rng.normal(0, 0.05, len(gold))
+    yield Job("1M scores, and an interval", lambda: scored(scores).interval())
+    yield Job("1M scores, two systems compared", lambda: hm.compare(scored(scores), scored(other)).interval)
+    tuned = partial(hm.tune_threshold, gold, scores)
+    yield Job(
+        "Threshold with confidence, 1M scores, and explain()",
+        lambda: tuned(min_recall=0.9, confidence=0.95).explain(),
+    )
+    yield Job(
+        "Thresholds, 50k × 100 matrix, both ways",
+        partial(hm.tune_threshold, *cases["50k × 100 matrix of labels"][0]),
+    )
+    systems = {str(at): hm.evaluate_labels(gold[:1000], scores[:1000] > rng.random(1000)) for at in range(50)}
+    yield Job("50 systems ranked on 1,000 rows", partial(hm.rank, systems))
+    pl.DataFrame({"gold": gold, "probability": scores}).write_parquet(path := folder / "scores.parquet")
+    yield Job("hitmiss score, 1M probabilities in Parquet", hitmiss("score", path))
+
+
 def permutation_test(_: Path) -> Iterator[Job]:
     (gold, first), (_, second) = data.labels(2000, 2), data.labels(2000, 2, seed=1)
 
@@ -168,4 +214,4 @@ def commands(folder: Path) -> Iterator[Job]:
         )
 
 
-GROUPS = [containers, matrices, drop_ins, features, receipts, permutation_test, commands]
+GROUPS = [containers, matrices, drop_ins, features, receipts, probabilities, permutation_test, commands]
