@@ -13,8 +13,8 @@ import pandas as pd
 import polars as pl
 import torch
 from scipy import sparse, stats
-from seqeval import metrics as seqeval
 from scipy.special import softmax
+from seqeval import metrics as seqeval
 from sklearn import metrics as sklearn
 
 import hitmiss as hm

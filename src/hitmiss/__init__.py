@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from hitmiss.api.entry_points import evaluate_spans as evaluate_spans
     from hitmiss.api.entry_points import evaluate_tags as evaluate_tags
     from hitmiss.api.evaluation import Evaluation as Evaluation
+    from hitmiss.api.file_scores import tune_files as tune_files
     from hitmiss.api.files import evaluate_files as evaluate_files
-    from hitmiss.api.files import tune_files as tune_files
     from hitmiss.api.papers import paper_table as paper_table
     from hitmiss.api.ranking import Ranking as Ranking
     from hitmiss.api.ranking import rank as rank
@@ -47,7 +47,8 @@ else:
             f"evaluate_{task}" for task in ("labels", "sets", "tags", "spans", "records")
         ),
         "api.evaluation": ("Evaluation",),
-        "api.files": ("evaluate_files", "tune_files"),
+        "api.file_scores": ("tune_files",),
+        "api.files": ("evaluate_files",),
         "api.papers": ("paper_table",),
         "api.ranking": ("Ranking", "rank"),
         "api.threshold": ("Threshold",),

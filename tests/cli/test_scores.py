@@ -24,6 +24,17 @@ def test_a_column_for_each_class_gives_the_mean_of_the_areas(hitmiss, write):
 
 
 @pytest.mark.parametrize(
+    ("content", "roc_auc"),
+    [
+        ("gold,pred,prob_a,prob_b,prob_c\na,a,0.7,0.2,0.1\nb,b,0.2,0.5,0.3\nc,a,0.4,0.1,0.2\n", 2.5 / 3),
+        ("y_true,y_pred,proba_0,proba_1\n0,0,0.9,0.1\n0,0,0.6,0.4\n1,0,0.65,0.35\n1,1,0.2,0.8\n", 0.75),
+    ],
+)
+def test_a_column_for_each_class_may_stand_beside_the_answers(hitmiss, write, content, roc_auc):
+    assert hitmiss("score", write("a.csv", content), "--json").json["areas"]["roc_auc"] == approx(roc_auc)
+
+
+@pytest.mark.parametrize(
     "content",
     ["gold,pred\n1,1\n0,0\n", "gold,pred,confidence\na,a,0.9\nb,c,0.6\nc,c,0.4\n"],
 )

@@ -1,5 +1,6 @@
 """From gold and scores to the candidates that a sweep sorts. The tasks parse and match them as for any score."""
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from hitmiss.analysis.sweep import UNREACHABLE, Scored, Sweep
-from hitmiss.core.arrays import NONE, Array
+from hitmiss.core.arrays import Array, without
 from hitmiss.core.digests import digests, mixed, sequence_digest
 from hitmiss.core.errors import InputError
 from hitmiss.core.formatting import listed, quoted
@@ -131,17 +132,25 @@ class Problem:
 
     def item_columns(self, apart: bool) -> Columns:
         """For sets and spans, return a column for each label, or one for all."""
-        matching, pairs = self.matching, self.matching.pairs
-        assert matching.pred.confidence is not None
+        matching = self.matching
         scored = set(map(fold, self.matrix_columns or matching.counts.labels))
         if strangers := [name for name in matching.counts.labels if fold(name) not in scored]:
             cause = f"No column has scores for {quoted(strangers[0])}."
             raise InputError(f"{cause} They are: {listed(self.matrix_columns or ())}.")
-        label, right = np.where(pairs.gold == NONE, pairs.pred, pairs.gold), pairs.gold != NONE
-        scores = _with_unreachable(np.append(matching.pred.confidence, np.nan)[pairs.pred_item])
-        every = Column(scores, right, pairs.document)
+        label, every = _candidates(matching)
         if not apart:
             return {None: every.take(label < matching.reported)}
+        shape = len(self.documents), len(matching.labels)
+        if (
+            len(label) == math.prod(shape)
+            and every.scores.min() > UNREACHABLE
+            and (label.reshape(shape) == np.arange(shape[1])).all()
+        ):
+            # A full matrix needs only turning, which is several times faster than gathering each column.
+            scores, right = (
+                np.ascontiguousarray(part.reshape(shape).T) for part in (every.scores, every.right)
+            )
+            return dict(zip(matching.counts.labels, map(Column, scores, right), strict=False))
         order = label.astype(np.min_scalar_type(len(matching.labels))).argsort(kind="stable")
         rows = np.split(order, np.bincount(label, minlength=matching.reported).cumsum())
         return dict(zip(matching.counts.labels, map(every.take, rows), strict=False))
@@ -166,6 +175,18 @@ class Problem:
             else self.matching.gold_digests()
         )
         return sequence_digest(bits if self.group is None else mixed(bits, self.group))
+
+
+def _candidates(matching: ItemMatching) -> tuple[Array, Column]:
+    """Return the label of each predicted item, and then of each gold item that none matches; and all of them."""
+    gold, pred = matching.gold, matching.pred
+    assert pred.confidence is not None
+    right, lost = np.zeros(len(pred), bool), without(len(gold), matching.links.gold)
+    right[matching.links.pred] = True
+    parts = pred.label, _with_unreachable(pred.confidence), right, pred.document
+    missed = gold.label[lost], np.full(len(lost), UNREACHABLE), np.ones(len(lost), bool), gold.document[lost]
+    label, scores, right, document = map(np.append, parts, missed) if len(lost) else parts
+    return label, Column(scores, right, document)
 
 
 def pooled(columns: Collection[Column]) -> Column:

@@ -7,16 +7,14 @@ from itertools import starmap
 
 from hitmiss.analysis import intervals
 from hitmiss.analysis.areas import AREAS, Areas
-from hitmiss.analysis.candidates import Columns, Problem, pooled
+from hitmiss.analysis.candidates import Problem, pooled
 from hitmiss.analysis.influence import Influence, Part
 from hitmiss.analysis.intervals import Interval, Resampling
-from hitmiss.analysis.sweep import UNREACHABLE
 from hitmiss.api import dataframes
 from hitmiss.api.deferred import pl
 from hitmiss.api.evaluation import Evaluation, json_label
-from hitmiss.api.problems import problem_of
+from hitmiss.api.problems import columns_to_rank, problem_of
 from hitmiss.api.result import Result
-from hitmiss.core.arrays import without
 from hitmiss.core.counts import UnknownLabelError
 from hitmiss.core.errors import InputError, check_choice
 from hitmiss.core.formatting import decimal, listed, quoted
@@ -35,7 +33,6 @@ from hitmiss.display.thresholds import backwards
 from hitmiss.inputs.coded import UserData
 from hitmiss.inputs.labels import POSITIVE
 from hitmiss.tasks.cutoffs import default_threshold
-from hitmiss.tasks.labels import Labels
 
 _AVERAGES = ("macro", "micro", "weighted")
 
@@ -45,7 +42,7 @@ class ScoreEvaluation(Result):
 
     def __init__(self, problem: Problem, notices: Sequence[Notice] = ()) -> None:
         self._problem = problem
-        self.positive, self._columns = _columns_of(problem)
+        self.positive, self._columns = columns_to_rank(problem)
         self._areas = {label: Areas(problem.sweep(column)) for label, column in self._columns.items()}
         self.labels = (
             tuple(self._columns) if None not in self._columns else (self.positive,) * bool(problem.classes)
@@ -270,38 +267,3 @@ def evaluate_scores(
             `average` is "macro" (the default for several labels), "micro" or "weighted".
     """
     return ScoreEvaluation(problem_of(gold, scores, task, options))
-
-
-def _columns_of(problem: Problem) -> tuple[Label, Columns]:
-    """Return the positive class, if there is one, and the columns. Where each label has a score, none may lack."""
-    pred, positive, task = problem.documents.pred, None, problem.task
-    if not isinstance(task, Labels):
-        found = problem.matching.documents.pred
-        sizes = found.sizes[found.sizes > 0]
-        every_name = getattr(found, "per_class", False) and (sizes == len(found.label.used())).all()
-        columns = problem.item_columns(every_name or problem.matrix_columns is not None)
-    elif POSITIVE in pred.label.values or (
-        task.has_positive(problem.classes) and problem.options.average in (None, "binary")
-    ):
-        if problem.options.labels is not None and pred.lengths is None:
-            raise InputError(
-                "labels names the columns of a matrix, and there is one score per row. Set positive."
-            )
-        positive, column = problem.positive_column()
-        columns = {None: column}
-    else:
-        columns = problem.class_columns()
-    for label, column in columns.items() if problem.classes or None not in columns else ():
-        if len(column.scores) < problem.extent.documents or column.scores.min() == UNREACHABLE:
-            scored = column.documents[column.scores > UNREACHABLE]
-            where = problem.documents.where("pred", int(without(problem.extent.documents, scored)[0]))
-            whose = "" if label is None else f" for {quoted(label)}"
-            raise InputError(
-                f"{where}: the score{whose} is missing or NaN. Give it one, or leave the row out."
-            )
-    for notice in problem.notices:
-        if notice.kind == "missing_score":
-            raise InputError(
-                f"{notice.example}: a score is missing or NaN. Give it one, or leave the row out."
-            )
-    return positive, columns

@@ -1,30 +1,23 @@
 """Compare two systems on the same gold."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
-from operator import add
-from typing import NamedTuple
-
-import numpy as np
+from functools import cached_property
 
 from hitmiss.analysis import mistakes
 from hitmiss.analysis.intervals import Interval, Resampling
 from hitmiss.analysis.significance import Test
 from hitmiss.api import dataframes, gaps
-from hitmiss.api.areas import ScoreEvaluation
 from hitmiss.api.changes import per_document
 from hitmiss.api.deferred import pl
-from hitmiss.api.evaluation import Evaluation, json_label
+from hitmiss.api.evaluation import Evaluation
+from hitmiss.api.label_changes import LabelChange, label_changes
 from hitmiss.api.result import Result
 from hitmiss.api.standing import Standing, System, standings_of
 from hitmiss.core import meanings
-from hitmiss.core.arrays import Array
-from hitmiss.core.counts import Counts
 from hitmiss.core.errors import InputError
 from hitmiss.core.formatting import counted, decimal, metric_name, number, points, printable
-from hitmiss.core.formulas import METRICS, ratio, terms
+from hitmiss.core.formulas import METRICS
 from hitmiss.core.measure import Measure
 from hitmiss.core.scores import Scores, defined
 from hitmiss.core.spelling import Label
@@ -32,19 +25,6 @@ from hitmiss.display import records, summary, verdicts
 from hitmiss.display.explanations import Explanation
 from hitmiss.display.listings import SHOWN_LABELS
 from hitmiss.display.tables import Shown, Table
-
-
-class _Change(NamedTuple):
-    label: Label
-    baseline: float
-    candidate: float
-    delta: float
-    found: float
-    junk: float
-
-    def to_dict(self) -> dict[str, object]:
-        scores = {name: defined(getattr(self, name)) for name in ("baseline", "candidate", "delta")}
-        return {"label": json_label(self.label), **scores}
 
 
 @dataclass(repr=False, eq=False)
@@ -138,13 +118,8 @@ class Comparison(Shown):
         return verdicts.claim(baseline, candidate, self.delta, self.significant), change
 
     @cached_property
-    def _label_changes(self) -> list[_Change]:
-        """Each label's change, as a mean over runs; the largest in counts first."""
-        labels, old, new = (_by_label_of_counts if self.sides[0].has_counts else _by_label_of_scores)(
-            self.sides
-        )
-        changes = list(map(_Change, labels, *np.array([old[0], new[0], *(new - old)]).tolist()))
-        return sorted(changes, key=lambda it: -abs(it.found) - abs(it.junk) or -np.nan_to_num(abs(it.delta)))
+    def _label_changes(self) -> list[LabelChange]:
+        return label_changes(self.sides)
 
     def per_label(self) -> "pl.DataFrame":
         """Return each label's two scores and their difference, the most changed first."""
@@ -267,33 +242,6 @@ def compare(
     before, after = standings_of(named, lambda run: run.measure(metric, average, label, beta), how)
     test = gaps.tested((before, after), pairs=1)
     return Comparison((before, after), test, test.p_value)
-
-
-def _by_label_of_counts(sides: gaps.Sides) -> tuple[Sequence[Label], Array, Array]:
-    """Return the labels, and for each side a row of their scores, one of their hits and one of their junk."""
-    every, measure = reduce(add, (run.counts for side in sides for run in side.evaluations)), sides[0].measure
-
-    def rows(own: Counts) -> Array:
-        counts, at = np.zeros((4, len(every.labels))), every.positions(own.labels)
-        counts[3] = own.chances
-        counts[:, at] = own.tp, own.fp, own.fn, own.tp if own.tn is None else own.tn
-        return np.array([ratio(*terms(counts, measure.metric, measure.beta)), *counts[:2]])
-
-    old, new = (np.mean([rows(run.counts) for run in side.evaluations], axis=0) for side in sides)
-    return every.labels[: every.classes], old, new
-
-
-def _by_label_of_scores(sides: gaps.Sides) -> tuple[Sequence[Label], Array, Array]:
-    runs = [[run for run in side.runs if isinstance(run, ScoreEvaluation)] for side in sides]
-    labels = [
-        label for label in runs[0][0].labels if all(label in run.labels for side in runs for run in side)
-    ]
-    old, new = rows = np.zeros((2, 3, len(labels)))
-    for row, side in zip(rows, runs, strict=True):
-        row[0] = np.mean(
-            [[getattr(run[label], sides[0].measure.metric) for label in labels] for run in side], axis=0
-        )
-    return labels, old, new
 
 
 def _put_right(result: Evaluation, other: Evaluation) -> "pl.DataFrame":

@@ -4,22 +4,15 @@ import gc
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from inspect import signature
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
-from hitmiss.analysis.candidates import Problem
-from hitmiss.analysis.goals import goal_of
-from hitmiss.api.areas import ScoreEvaluation
 from hitmiss.api.evaluation import Evaluation
 from hitmiss.api.questions import NO_DIFFERENCE, completed
 from hitmiss.api.result import Result
-from hitmiss.api.threshold import Threshold
-from hitmiss.api.tune import tune
 from hitmiss.core.errors import InputError, OptionValue, Question
 from hitmiss.core.formatting import number, printable, quoted
-from hitmiss.core.notices import Notice
 from hitmiss.core.options import described, only_set
 from hitmiss.core.output import PathLike
 from hitmiss.files import lookups
@@ -56,21 +49,6 @@ def evaluate_files(gold: PathLike, pred: PathLike | None = None, **options: User
     return Files(gold, [] if pred is None else [pred], options).evaluate()[0]
 
 
-def tune_files(gold: PathLike, pred: PathLike | None = None, **options: UserData) -> Threshold:
-    """Return the best threshold for the scores in a file. It takes the options of `tune_threshold` too."""
-    goal = goal_of(**{name: options.pop(name) for name in signature(goal_of).parameters if name in options})
-    seed, per_label = options.pop("seed", 0), options.pop("per_label", None)
-    files = Files(gold, [] if pred is None else [pred], options)
-
-    def tuned(given: Given) -> Threshold:
-        (reading,) = files.read(given, tuning=True)
-        result = tune(_problem(reading), goal, per_label, seed, reading.notices)
-        result.origin = str(reading.layout)
-        return result
-
-    return files.asking(tuned, lambda _: "")
-
-
 class Files:
     """A gold file and any number of systems, which are all read in one way."""
 
@@ -86,20 +64,11 @@ class Files:
         self._with_runs = with_runs
         self.runs: list[list[PathLike]] = [[path] for path in preds or [gold]]
         """The files of each system, once they are read."""
-        self.areas: ScoreEvaluation | None = None
-        """What `summarise` found in the scores, if there are any."""
+        self.layouts: list[Layout] = []
+        """How each run was last read."""
 
     def evaluate(self) -> list[Evaluation]:
-        return self.asking(self._evaluate, _differences)
-
-    def evaluate_scores(self) -> list[ScoreEvaluation]:
-        return self.asking(self._evaluate_scores, lambda _: "")
-
-    def summarise(self, by: Sequence[str]) -> list[Evaluation]:
-        """Score one system, with the areas of its scores. A large table of labels is streamed, and keeps no rows."""
-        return self.asking(
-            lambda given: self._streamed(given, by) or self._evaluate(given, areas=True), _differences
-        )
+        return self.asking(self.evaluated, differences)
 
     def by_system(self, results: Sequence[Run]) -> list[list[Run]]:
         each = iter(results)
@@ -123,7 +92,7 @@ class Files:
     def read(self, given: Given, tuning: bool = False, tables: Sequence[Table] = ()) -> list[Reading]:
         request, options = _parted(given)
         gold, *preds = tables or self._opener.tables(self._gold, self._paths(request), request)
-        layouts = plan(gold, preds, request, options, tuning)
+        self.layouts = layouts = plan(gold, preds, request, options, tuning)
         readings = [Reading(layout, request, options, tuning) for layout in layouts]
         if options.get("no_gold") == "empty":
             share_strays(readings)
@@ -143,7 +112,7 @@ class Files:
                 raise InputError(f"{cause} Name one, such as {printable(paths[0], 300)}.")
         return [path for paths in self.runs for path in paths]
 
-    def _evaluate(self, given: Given, tables: Sequence[Table] = (), areas: bool = False) -> list[Evaluation]:
+    def evaluated(self, given: Given, tables: Sequence[Table] = ()) -> list[Evaluation]:
         steps = []
         for reading in self.read(given, tables=tables):
             task = task_for(options_for(reading.layout.task, reading.options))
@@ -153,55 +122,17 @@ class Files:
         for reading, task, matching in steps:
             result = Evaluation(task.count(matching), matching, reading.notices + matching.documents.notices)
             result.columns = reading.columns
-            results.append(self._signed(result, reading, given))
-        if areas and len(results) == 1:
-            self._add_areas(result, reading.layout, given)
+            results.append(self.signed(result, reading, given))
         return results
 
-    def _evaluate_scores(self, given: Given) -> list[ScoreEvaluation]:
-        readings = self.read(given, tuning=True)
-        return [self._signed(ScoreEvaluation(_problem(each), each.notices), each, given) for each in readings]
-
-    def _signed(self, result: Run, reading: Reading, given: Given) -> Run:
+    def signed(self, result: Run, reading: Reading, given: Given) -> Run:
+        """Return a result that says how its files were read."""
         paths = self._gold, *(path for paths in self.runs for path in paths), *self._lookups
         result.origin, result.sources = str(reading.layout), [Path(path).absolute() for path in paths]
         result.reading = _chosen(reading.layout, given) | reading.chosen
         return result
 
-    def _add_areas(self, result: Evaluation, layout: Layout, given: Given) -> None:
-        """Find the areas of the scores that gave the answers, or stand beside them. This never asks or fails."""
-        pred, by_scores = layout.pred, result.matching().documents.notices
-        were_cut = result.settings.get("threshold") is not None or any(
-            it.kind == "highest_score" for it in by_scores
-        )
-        if layout.task not in ("labels", "sets") or not (
-            were_cut or (result.positive is not None and pred.named("score"))
-        ):
-            return
-        unused = (
-            ("threshold", "dictionary", "average")
-            if result.average in ("binary", "samples")
-            else ("threshold", "dictionary")
-        )
-        try:
-            (reading,) = self.read({name: given[name] for name in given.keys() - unused}, tuning=True)
-            self.areas = ScoreEvaluation(_problem(reading))
-        except InputError as refusal:
-            reason = str(refusal).partition("\n")[0].removesuffix(".")
-            result.notices += [
-                Notice("no_areas", 1, "Average precision and ROC AUC are n/a", reason)
-            ] * were_cut
-        else:
-            scored = reading.layout.pred
-            beside = [
-                name for name in (*scored.columns, scored.confidence) if name and name not in pred.columns
-            ]
-            result.origin = str(replace(layout, scores=tuple(beside)))
-            result.notices += [
-                notice for notice in self.areas.notices if notice.kind in ("backwards", "one_class")
-            ]
-
-    def _streamed(self, given: Given, slices: Sequence[str]) -> list[Evaluation] | None:
+    def streamed(self, given: Given, slices: Sequence[str]) -> list[Evaluation] | None:
         """The first rows propose the columns, and the counts of the whole file are then read as any table is."""
         request, options = _parted(given)
         if self._preds or options.keys() & {"weights", "groups", "threshold"} or request.sheet:
@@ -220,13 +151,9 @@ class Files:
         columns: Given = {"gold_column": gold.columns, "pred_column": pred.columns, "id_column": BY_POSITION}
         if plan(counted.copy(), [], replace(request, **columns), options, tuning=False)[0].task != "labels":
             return None
-        (result,) = self._evaluate({**given, **columns}, [counted])
+        (result,) = self.evaluated({**given, **columns}, [counted])
         result.origin = str(layout)
         return [result]
-
-
-def _problem(reading: Reading) -> Problem:
-    return Problem(*reading.sources, options_for(reading.layout.task, reading.options))
 
 
 def _parted(given: Given) -> tuple[FileOptions, dict[str, UserData]]:
@@ -248,7 +175,7 @@ def _chosen(layout: Layout, given: Given) -> dict[str, object]:
     return {"gold": layout.gold.columns, "pred": layout.pred.columns, "join": join, **own}
 
 
-def _differences(results: list[Evaluation]) -> str:
+def differences(results: list[Evaluation]) -> str:
     tally = results[0].tally
     totals = tally.per_document().pooled()
     wrong = int(totals.repeats[totals.counts[1:].any(axis=0)].sum())

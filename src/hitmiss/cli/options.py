@@ -89,9 +89,11 @@ class Inputs:
 
     def systems(self, of_scores: bool = False) -> dict[str, Sequence["Result"]]:
         """Score each run of each system, by name: its answers, or else its scores."""
+        from hitmiss.api.file_scores import evaluate_scores
+
         files = self._files(with_runs=True)
         with terminal.progress(self.gold, *self.preds):
-            results: Sequence[Result] = files.evaluate_scores() if of_scores else files.evaluate()
+            results: Sequence[Result] = evaluate_scores(files) if of_scores else files.evaluate()
         terminal.tell_notices(results)
         return dict(zip(self.names, files.by_system(results), strict=True))
 
@@ -106,12 +108,14 @@ class Inputs:
 
     def summary(self, by: Sequence[str]) -> tuple[dict[str, "hm.Evaluation"], "hm.ScoreEvaluation | None"]:
         """Score each run of one system, by name, and its scores too. Only counts and the slices `by` need be kept."""
+        from hitmiss.api.file_scores import summarise
+
         files = self._files(with_runs=True)
         with terminal.progress(self.gold, *self.preds):
-            results = files.summarise(by)
+            results, areas = summarise(files, by)
         terminal.tell_notices(results)
         names = self.names if len(results) == 1 else _names(list(map(str, files.runs[0])))
-        return dict(zip(names, results, strict=True)), files.areas
+        return dict(zip(names, results, strict=True)), areas
 
     def rivals(self, command: str, of_scores: bool = False) -> dict[str, Sequence["Result"]]:
         if len(self.preds) < 2:

@@ -166,6 +166,8 @@ def from_matrix(matrix: UserData, origin: Origin) -> Names:
     else:
         dense = as_array(matrix)
         dense = dense if dense.dtype.kind in "biuf" else as_numbers(dense, f"The matrix in {origin.name}")
+        if dense.dtype.kind == "f" and (dense[:1] != dense[:1].round()).any():
+            return scores_per_class(dense, columns, origin)
         cells = np.flatnonzero(dense if dense.dtype == bool else dense != 0)
         rows, column = np.divmod(cells, max(dense.shape[1], 1))
         values, lengths = dense[rows, column], np.bincount(rows, minlength=len(dense))
