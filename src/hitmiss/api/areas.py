@@ -197,7 +197,7 @@ class ScoreEvaluation(Result):
         for measure in measures:
             bounds = self.bounds(measure) if interval else intervals.UNDEFINED
             chance = 0.5 if measure.metric == "roc_auc" else self._prevalence(measure)
-            lines.append(wording.figure(measure.metric, self.value(measure), bounds, chance))
+            lines.append(wording.figure(measure, self.value(measure), bounds, chance))
         return lines
 
     def _prevalence(self, measure: Measure) -> float:

@@ -8,6 +8,7 @@ from hitmiss.analysis.areas import AREAS
 from hitmiss.analysis.intervals import Interval
 from hitmiss.core.formatting import decimal, metric_name, number, printable, quoted
 from hitmiss.core.formulas import ratio
+from hitmiss.core.measure import Measure
 from hitmiss.core.notices import Notice
 from hitmiss.core.spelling import Label
 from hitmiss.display.tables import Table
@@ -35,8 +36,9 @@ def one_class(labels: Sequence[Label], areas: Mapping[Label, LabelAreas]) -> lis
     return [Notice("one_class", len(labels), template, f"{quoted(labels[0])}, where {lack}", lost=True)]
 
 
-def figure(metric: str, value: float, bounds: Interval, chance: float) -> str:
-    line = f"{metric_name(metric)} {decimal(value)}"
+def figure(measure: Measure, value: float, bounds: Interval, chance: float) -> str:
+    average = "" if measure.average == "binary" else f" ({measure.average})"
+    line = f"{metric_name(measure.metric)}{average} {decimal(value)}"
     if not math.isnan(bounds.low):
         line += f" (95% interval {decimal(bounds.low)} to {decimal(bounds.high)})"
     return line if math.isnan(value + chance) else f"{line}, where random scores give {decimal(chance)}"

@@ -48,6 +48,10 @@ class Lineup:
         return metric_name(self.measure.metric, self.measure.beta)
 
     @property
+    def has_runs(self) -> bool:
+        return any(len(system.runs) > 1 for system in self.systems)
+
+    @property
     def featured(self) -> int:
         """Which system's details show first: the candidate, or else the best."""
         return int(isinstance(self.judged, Comparison))
