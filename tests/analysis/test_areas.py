@@ -1,14 +1,16 @@
 import json
 import math
+import pickle
 from functools import partial
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
-from scipy import stats
+from scipy import special, stats
 from sklearn import metrics
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
@@ -229,3 +231,55 @@ def test_filling_the_array_again_changes_nothing():
     before = s.interval(), s.at(0.5).f1
     scores[:] = 0
     assert (s.interval(), s.at(0.5).f1) == before
+
+
+PERFECT = np.eye(4) * 0.6 + 0.1
+
+
+@pytest.mark.parametrize("naming", [{"labels": [1, 2, 3, 4]}, {"id2label": [1, 2, 3, 4]}])
+def test_columns_may_be_named_by_numbers_that_look_like_their_own(naming):
+    gold = [1, 2, 3, 4]
+    assert (
+        hm.evaluate_scores(gold, PERFECT, **naming).roc_auc
+        == hm.evaluate_labels(gold, PERFECT, **naming).accuracy
+        == 1
+    )
+
+
+def test_numbers_that_could_mean_either_column_are_refused():
+    with pytest.raises(hm.InputError, match="Name each column"):
+        hm.evaluate_scores([1, 2, 3], PERFECT[:3])
+    assert hm.evaluate_scores([1, 2, 3], PERFECT[:3], labels=[1, 2, 3, 4]).roc_auc == 1
+    assert hm.evaluate_scores([1, 2, 3], PERFECT[1:], labels=[0, 1, 2, 3]).roc_auc == 1
+    for score in (hm.evaluate_scores, hm.evaluate_labels):
+        with pytest.raises(hm.InputError, match="order of the columns"):
+            score([0, 1, 2, 3], PERFECT, labels=[0, 1, 3, 2])
+
+
+def test_logits_are_a_question_as_they_compare_only_within_a_row():
+    gold, logits = [0, 1, 0, 1], np.array([[3, 2], [-1, 1], [4, 1.5], [0, 2.5]])
+    for call in (hm.evaluate_scores, hm.tune_threshold, partial(hm.evaluate_labels, threshold=0.5)):
+        with pytest.raises(hm.Question, match="softmax=True"):
+            call(gold, logits)
+    assert [hm.evaluate_scores(gold, logits, softmax=each).roc_auc for each in (True, False)] == [1, 0.5]
+    assert hm.tune_threshold(gold, logits, softmax=True).apply(logits + 50).tolist() == gold
+    shares = special.softmax(logits, axis=1)
+    assert [hm.evaluate_scores(gold, each).roc_auc for each in (np.log(shares), 100 * shares)] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    "form", [list, lambda rows: pd.Series(list(rows)), lambda rows: pl.Series(rows.tolist())]
+)
+def test_a_column_may_hold_a_row_of_scores_in_each_cell(form):
+    assert hm.evaluate_scores([0, 1, 2, 3], form(PERFECT)).roc_auc == 1
+    assert hm.evaluate_scores([0, 1], form(np.array([[0.9, 0.1], [0.2, 0.8]]))).roc_auc == 1
+
+
+def test_a_pickled_result_can_still_be_cut():
+    assert pickle.loads(pickle.dumps(hm.evaluate_scores([0, 1], [0.2, 0.8]))).at(0.5).f1 == 1
+
+
+@pytest.mark.parametrize("threshold", [{0: 0.5}, [0.5, 0.5], "0.5", math.nan])
+def test_a_threshold_is_one_number(threshold):
+    with pytest.raises(hm.InputError, match="one number"):
+        hm.evaluate_scores(np.eye(4), PERFECT).at(threshold)

@@ -229,6 +229,7 @@ def test_labels_on_different_scales_get_a_threshold_each():
     assert (t.per_label, t.threshold, t.held_out) == (True, {0: 0.375, 1: 0.875}, 1)
     assert "One threshold for all labels was tried too" in t.explain()
     assert np.array_equal(t.apply(scores), gold)
+    assert np.array_equal(t[1].apply(scores[:, 1]), gold[:, 1])
     assert hm.tune_threshold(gold, scores, per_label=False).threshold == 0.875
 
 

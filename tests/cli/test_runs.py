@@ -64,6 +64,8 @@ def test_runs_make_a_report_a_plot_and_a_list_of_changes(hitmiss, folder):
         (["errors", "gold.csv", "bert"], "bert holds 3 runs, and this takes one"),
         (["compare", "gold.csv", "crf", "nothing/*"], "matches it as a pattern"),
         (["compare", "gold.csv", "crf", "bert/*", "-o", "bert/seed1.csv"], "is an input"),
+        (["score", "gold.csv", "*.csv"], "matches gold too"),
+        (["score", "bert/*.csv"], "A pattern of runs comes after it"),
         (["score", "gold.csv", "bert", "--by", "id"], "for one run"),
         (["compare", "gold.csv", "crf", "bert", "--metric", "roc_auc"], "holds labels"),
     ],
@@ -81,3 +83,24 @@ def test_evaluate_files_does_not_pool_runs(folder):
 def test_a_file_whose_name_looks_like_a_pattern_is_a_file(hitmiss, folder, write):
     write("v[1].csv", run(5))
     assert hitmiss("score", "gold.csv", "v[1].csv", "--json").counts == (5, 0, 15)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("README.md", "Three seeds.\n"), ("seed0.csv", run(5, range(9)))]
+)
+def test_a_file_among_runs_that_is_none_is_named(hitmiss, folder, write, name, content):
+    write(f"bert/{name}", content)
+    outcome = hitmiss("score", "gold.csv", "bert")
+    assert (outcome.code, f"{name} does not answer all of gold" in outcome.err) == (2, True)
+
+
+def test_with_a_row_per_item_runs_share_rows_and_parts_do_not(hitmiss, write):
+    def table(name, *labels):
+        return write(
+            name, "doc_id,entity\n" + "".join(f"d{at},{label}\n" for at in range(9) for label in labels)
+        )
+
+    gold, part, _ = table("gold.csv", *"wxyz"), table("parts/1.csv", *"wx"), table("parts/2.csv", *"yz")
+    assert hitmiss("score", gold, part.parent, "--task", "sets", "--json").counts == (36, 0, 0)
+    one, _ = table("runs/1.csv", *"wx"), table("runs/2.csv", *"wxyz")
+    assert hitmiss("score", gold, one.parent, "--task", "sets", "--json").json["runs"] == approx([2 / 3, 1])

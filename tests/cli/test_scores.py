@@ -6,7 +6,9 @@ from sklearn import metrics
 import hitmiss as hm
 
 
-@pytest.mark.parametrize("options", [[], ["--pred-column", "probability", "--threshold", 0.3]])
+@pytest.mark.parametrize(
+    "options", [[], ["--average", "macro"], ["--pred-column", "probability", "--threshold", 0.3]]
+)
 def test_score_gives_both_areas_where_a_file_has_scores(hitmiss, examples, options):
     rows, path = pl.read_csv(examples / "screening.csv"), examples / "screening.csv"
     gold, scores = rows["actual"], rows["probability"]
@@ -92,3 +94,14 @@ def test_the_command_tunes_as_the_function_does(hitmiss, examples, arguments, op
 def test_costs_must_name_both_mistakes_once(hitmiss, examples, costs):
     outcome = hitmiss("threshold", examples / "screening.csv", "--costs", costs)
     assert (outcome.code, "miss=100,junk=5" in outcome.err) == (2, True)
+
+
+def test_logits_have_areas_once_they_are_said_to_be_logits(hitmiss, write):
+    path = write("a.csv", "gold,logit_0,logit_1\n0,3,2\n1,-1,1\n0,4,1.5\n1,0,2.5\n")
+    arguments = "score", path, "--pred-column", "logit_0,logit_1", "--json"
+    plain = hitmiss(*arguments)
+    assert (plain.counts, "areas" in plain.json, "set softmax" in plain.err) == ((2, 0, 0), False, True)
+    assert [hitmiss(*arguments, flag).json["areas"]["roc_auc"] for flag in ("--softmax", "--no-softmax")] == [
+        1,
+        0.5,
+    ]

@@ -148,3 +148,10 @@ def test_a_binary_result_may_be_headed_by_an_average():
     assert (r.f1, r.positive) == (approx((2 / 3 + 4 / 5) / 2), None)
     with pytest.raises(hm.InputError, match="needs a positive class"):
         hm.evaluate_labels(["a", "b"], ["a", "b"], average="binary")
+
+
+def test_accuracy_without_true_negatives_is_pooled_whatever_the_headline():
+    r = hm.evaluate_sets(
+        [[1, 0, 0]] * 10 + [[1, 1, 0]] * 10, [[1, 0, 1]] * 10 + [[1, 0, 0]] * 10, average="macro"
+    )
+    assert "Without them it is 0.500" in r.explain()

@@ -22,6 +22,7 @@ from hitmiss.files.layout.planning import plan
 from hitmiss.files.layout.side import Layout, find_column
 from hitmiss.files.opening import Opener, part_of, settings_of
 from hitmiss.files.options import BY_POSITION, FileOptions
+from hitmiss.files.patterns import is_pattern
 from hitmiss.files.runs import runs_in
 from hitmiss.files.sources.reading import Reading, share_strays
 from hitmiss.inputs.coded import UserData
@@ -59,6 +60,10 @@ class Files:
         for path in (gold, *preds):
             if not lookups.is_path(path):
                 raise InputError(f"{quoted(path)} is not a path. For data in memory, use another function.")
+        if is_pattern(gold) and "*" in str(gold):
+            raise InputError(
+                f"Gold is one file or folder, not {quoted(str(gold))}. A pattern of runs comes after it."
+            )
         self._gold, self._preds, self._options, self._opener = gold, preds, only_set(options), Opener()
         self._lookups = [options[name] for name in lookups.READERS if lookups.is_path(options.get(name))]
         self._with_runs = with_runs

@@ -27,6 +27,8 @@ from hitmiss.display import thresholds as wording
 from hitmiss.display.listings import score_cells, score_headers
 from hitmiss.display.tables import Shown, Table
 from hitmiss.inputs.coded import UserData
+from hitmiss.tasks.registry import LabelOptions
+from hitmiss.tasks.task import task_for
 
 
 class Threshold(Shown):
@@ -127,11 +129,12 @@ class Threshold(Shown):
         return self._cutter.apply(scores, self.thresholds)
 
     def __getitem__(self, label: Label) -> "Threshold":
-        """Return one label's own result."""
+        """Return one label's own result, which applies to one score per row."""
         if label not in self.labels:
             raise InputError(f"There is no threshold for {quoted(label)}.")
         single = copy(self)
         single._tuning, single.notices, single.rival = self._tuning.of_label(label), [], None
+        single._cutter = Cutter(task_for(LabelOptions(), tuning=True), {False, True}, None)
         return single
 
     __iter__ = None

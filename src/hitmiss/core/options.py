@@ -32,6 +32,6 @@ def only_set(options: Mapping[str, Value]) -> dict[str, Value | list[object]]:
     return {
         name: list(value) if isinstance(value, Iterator) else value
         for name, value in options.items()
-        # False turns a switch off, but it is also a label, and an answer to `header`.
-        if value is not None and (value is not False or name in ("positive", "ignore", "header"))
+        # False turns a switch off, but it is also a label, and an answer to a question.
+        if value is not None and (value is not False or name in ("positive", "ignore", "header", "softmax"))
     }

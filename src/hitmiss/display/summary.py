@@ -69,7 +69,7 @@ def _notes(tally: Tally, scores: Scores, beta: float, with_interval: bool) -> li
     elif average == "binary":
         lines += meanings.true_negative_traps((tp, fp, fn, scores.tn or 0), beta, counts.micro.accuracy or 0)
     elif tally.task.name == "sets":
-        lines += explanations.dictionary_trap(scores)
+        lines += explanations.dictionary_trap(counts.micro)
     undefined = meanings.undefined_values(tp, fp, fn)
     if not _names_are_labels(tally):
         lines += [] if average == "binary" else explanations.averages_apart(counts, beta)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from numbers import Real
+from enum import Enum
 
 import numpy as np
 
@@ -16,7 +16,14 @@ from hitmiss.inputs.sets import as_grid, as_scores, from_grid, parse_sets
 from hitmiss.inputs.source import Source
 from hitmiss.inputs.structure import is_class_score, structure_of
 
-POSITIVE = object()
+
+class _Class(Enum):
+    """A member keeps its identity in a pickle."""
+
+    POSITIVE = "the positive class"
+
+
+POSITIVE = _Class.POSITIVE
 """The label of a bare score, which is about whichever class turns out to be the positive one."""
 
 
@@ -62,9 +69,14 @@ def as_class_scores(values: UserData) -> UserData:
 def _is_nested(values: UserData) -> bool:
     if len(getattr(values, "shape", ())) == 2:
         return bool(values.shape[1] > 1)
-    first = next((value for value in values if not is_missing(value)), 0) if isinstance(values, list) else 0
-    is_lone_number = isinstance(first, list | tuple) and len(first) == 1 and isinstance(first[0], Real)
-    return isinstance(first, Mapping | list | tuple) and not is_lone_number
+    dtype = getattr(values, "dtype", None)
+    holds_objects = (
+        isinstance(values, list | tuple) or hasattr(dtype, "inner") or getattr(dtype, "kind", "") == "O"
+    )
+    first: UserData = next((value for value in values if not is_missing(value)), 0) if holds_objects else 0
+    is_row = isinstance(first, list | tuple) or len(getattr(first, "shape", ())) == 1
+    is_lone_number = is_row and len(first) == 1 and not isinstance(first[0], Mapping | list | tuple)
+    return isinstance(first, Mapping) or (is_row and not is_lone_number)
 
 
 def _with_scores(source: Source) -> Annotations | None:

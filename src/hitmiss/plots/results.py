@@ -34,7 +34,7 @@ class _Row(NamedTuple):
 
 def labels(result: Evaluation, *, beta: float = 1.0, limit: int = 100, ax: "Axes | None" = None) -> "Axes":
     """Draw each label's F-beta and its 95% interval, best first. Past `limit`, those with most mistakes."""
-    canvas.check_type(result, Evaluation, "an evaluate_* function")
+    canvas.check_type(result, Evaluation, "an evaluate_* function, or for scores that of at()")
     codes, note = canvas.worst_labels(result.counts.of_classes(), limit)
     rows = []
     for code in codes.tolist():
@@ -81,7 +81,7 @@ def _draw(rows: Sequence[_Row], metric: str, ax: "Axes | None", pitch: float) ->
 
 def confusion(result: Evaluation, *, limit: int = 25, ax: "Axes | None" = None) -> "Axes":
     """Draw gold labels against predicted ones. Past `limit`, the labels with most mistakes are kept."""
-    canvas.check_type(result, Evaluation, "an evaluate_* function")
+    canvas.check_type(result, Evaluation, "an evaluate_* function, or for scores that of at()")
     counts = result.counts.with_invalid_pooled()
     codes, note = canvas.worst_labels(counts, limit)
     codes, cells, totals = mistakes.confusion(result.matching()).among(codes)

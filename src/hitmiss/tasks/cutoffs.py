@@ -49,6 +49,29 @@ def highest(pred: Annotations, notices: list[Notice]) -> Array:
     return kept
 
 
+def softmax(pred: Annotations) -> Array:
+    """Return each document's logits as probabilities."""
+    assert pred.confidence is not None
+    logits, sizes = pred.confidence.astype(float), pred.sizes[pred.sizes > 0]
+    starts = offsets(sizes)[:-1]
+    odds = np.exp(logits - np.repeat(np.maximum.reduceat(logits, starts), sizes))
+    return np.asarray(odds / np.repeat(np.add.reduceat(odds, starts), sizes))
+
+
+def ask_about_logits(pred: Annotations) -> None:
+    """Logits compare only within their row, and a threshold or an area sets rows against each other."""
+    scores, sizes = pred.confidence, pred.sizes[pred.sizes > 0]
+    if scores is None or sizes.max(initial=0) < 2 or ((low := scores.min()) >= 0 and scores.max() <= 1):
+        return
+    # Votes, percentages and the logarithms of probabilities have one total in every row.
+    shares = scores if low >= 0 else np.exp(np.minimum(scores, 1), dtype=float)
+    totals = np.add.reduceat(shares, offsets(sizes)[:-1])
+    if not np.allclose(totals, totals[0] if low >= 0 else 1, rtol=0.02):
+        cause = f"{pred.origin.name} has scores per class that are no probabilities. If they are logits, set softmax."
+        logits, apart = "they are a model's logits", "each class's scores compare from row to row"
+        raise Question(cause, [Answer({"softmax": True}, logits), Answer({"softmax": False}, apart)])
+
+
 def named_columns(columns: Sequence[Label], chosen: Sequence[Label] | None) -> Sequence[Label]:
     """Return `labels` as the names of a matrix's unnamed columns, if that is what it is."""
     fits = isinstance(columns, range) and len(chosen or ()) == len(columns)
@@ -58,3 +81,13 @@ def named_columns(columns: Sequence[Label], chosen: Sequence[Label] | None) -> S
         cause = f"labels ({listed(chosen, 5)}) may name the matrix's columns or choose among their numbers"
         raise InputError(f"{cause}, which start at 0. Name them with strings, or pass a data frame.")
     return chosen
+
+
+def class_columns(columns: Sequence[Label], chosen: Sequence[Label] | None) -> Sequence[Label]:
+    """Return the class of each column of scores. `labels` names unnamed ones, if it has a name for each."""
+    if not chosen or not isinstance(columns, range) or len(chosen) != len(columns):
+        return columns
+    if set(chosen) == set(columns) and list(chosen) != list(columns):
+        cause = f"labels ({listed(chosen, 5)}) may be the order of the columns, or only that of the report."
+        raise InputError(f"{cause} Put the columns and labels in rising order, or pass a data frame.")
+    return list(chosen)

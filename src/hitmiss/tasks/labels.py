@@ -40,17 +40,31 @@ class Labels(Task[LabelOptions, Annotations]):
         return self._named(parse_labels(source))
 
     def parse_pred(self, source: Source) -> Annotations:
-        return self._named(parse_scores(source) if self._scored else parse_labels(source))
+        pred = self._named(parse_scores(source) if self._scored else parse_labels(source))
+        if self.options.softmax is None:
+            if self._scored:
+                cutoffs.ask_about_logits(pred)
+            return pred
+        if pred.lengths is None or pred.confidence is None:
+            raise InputError(
+                f"softmax needs a score for each class, which {pred.origin.name} lacks. Leave it out."
+            )
+        return replace(pred, confidence=cutoffs.softmax(pred)) if self.options.softmax else pred
 
     def read_replies(self, pred: Source, gold: Source, parsed: Annotations) -> Source:
         return replies.read_labels(pred, parsed, self.extract, self._scored)
 
     def _named(self, parsed: Annotations) -> Annotations:
         if isinstance(parsed, Names) and parsed.columns is not None:
-            parsed.label = Coded(parsed.label.codes, cutoffs.named_columns(parsed.columns, self.chosen))
+            parsed.label = Coded(parsed.label.codes, cutoffs.class_columns(parsed.columns, self.chosen))
         if self.options.id2label is None:
             return parsed
-        return replace(parsed, label=with_names(parsed.label, label_names(self.options.id2label)))
+        names = label_names(self.options.id2label)
+        # Classes such as 1 to 5 stars look like ids. One that is no id shows that this side has the names already.
+        numbers = {name for name in names.values() if isinstance(name, int)} - names.keys()
+        if numbers and not numbers.isdisjoint(parsed.label.used()):
+            return parsed
+        return replace(parsed, label=with_names(parsed.label, names))
 
     def line_up(self, gold: UserData, pred: UserData) -> Aligned[Annotations]:
         if getattr(gold, "ndim", 1) > 1 and gold.shape[1:] != (1,) and not hasattr(gold, "columns"):
@@ -130,12 +144,16 @@ class Labels(Task[LabelOptions, Annotations]):
     def _check_classes(self, pred: Annotations, classes: set[Label]) -> None:
         scored = set(pred.label.values)
         shared = classes & (scored | set(respellings(classes, scored).values()))
-        # Unnamed columns are the classes 0, 1, 2 and so on only if gold counts from 0 too.
-        misnumbered = isinstance(pred.label.values, range) and (not classes <= scored or classes == {1, 2})
-        if not shared or misnumbered:
+        # Unnamed columns are the classes 0, 1, 2 and so on only if gold counts from 0 too. A small batch need not.
+        from_1 = classes == {1, 2} or (self.tuning and len(classes) > 1 and 0 not in classes)
+        unnamed = isinstance(pred.label.values, range)
+        if not shared or (unnamed and (from_1 or not classes <= scored)):
             theirs, ours = listed(pred.label.values, 5), listed(in_order(classes), 5)
             cause = f"{pred.origin.name} has scores for {theirs}, but gold's classes are {ours}."
-            raise InputError(f"{cause} Name each column with labels or id2label, or take the argmax first.")
+            advice = (
+                "Name each column with labels or id2label" if unnamed else "Name the scores as gold's classes"
+            )
+            raise InputError(f"{cause} {advice}, or take the argmax first.")
 
     def _decided(self, documents: Aligned[Annotations]) -> Annotations:
         """Return the answers that scores stand for."""

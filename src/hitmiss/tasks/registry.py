@@ -57,6 +57,7 @@ class LabelOptions(Options):
     ignore: "UserData" = option(None, _IGNORE)
     weights: "UserData" = option(None, _WEIGHTS)
     threshold: float | None = option(None, _THRESHOLD)
+    softmax: bool | None = option(None, About("Scores per class are logits.", flag=bool, negatable=True))
     exact: bool = option(False, _EXACT)
     id2label: "UserData" = option(None, _ID2LABEL)
     texts: "UserData" = option(None, _TEXTS)

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Set
 from dataclasses import replace
 from importlib import import_module
+from numbers import Real
 from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from hitmiss.core.arrays import Array
 from hitmiss.core.digests import mixed, sequence_digest
 from hitmiss.core.errors import InputError, check_choice
+from hitmiss.core.formatting import quoted
 from hitmiss.core.measure import AVERAGES
 from hitmiss.core.spelling import Label
 from hitmiss.core.tally import Lazy, Order, Tally, TaskNames
@@ -41,6 +43,10 @@ class Task(ABC, Generic[Own, Parsed]):
         """While `tuning` a threshold, every scored prediction is kept."""
         if options.no_gold is not None:
             check_choice("no_gold", options.no_gold, ("skip", "empty"))
+        cut = getattr(options, "threshold", None)
+        if cut is not None and (not isinstance(cut, Real) or cut != cut):
+            advice = "For a threshold per label, score what the tuned result's apply() gives."
+            raise InputError(f"threshold must be one number, not {quoted(cut)}. {advice}")
         if options.average is not None:
             check_choice("average", options.average, AVERAGES)
         self.options, self.tuning = options, tuning
