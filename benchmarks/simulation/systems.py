@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 import hitmiss as hm
-from benchmarks.simulation.worlds import Rng, World, answers, rows, seed, truth
+from benchmarks.simulation.worlds import Rng, World, answers, luck, rows, seed, truth
+from hitmiss.core.arrays import Array
 
-DRAWS = 999
+DRAWS = 499
 """Fewer than the defaults, to save time. That adds a little noise to each bound."""
 
 
@@ -51,6 +52,22 @@ def gap_width(world: World, size: int, rng: Rng) -> float:
         np.ptp(hm.compare(*results, method=method).interval) for method in ("bayesian", "percentile")
     )
     return ours / plain
+
+
+def area_gap_width(size: int, metric: str, rng: Rng) -> float:
+    """The same for two models that rank much alike, against a bootstrap of the rows."""
+    gold = rng.random(size) < 0.2
+    scores = luck(rng, 2, size, shared=0.95) + np.outer([1.5, 1.6], gold)
+
+    def areas(rows: Array) -> list[hm.ScoreEvaluation]:
+        return [hm.evaluate_scores(gold[rows], own[rows]) for own in scores]
+
+    gaps = [
+        np.diff([getattr(each, metric) for each in areas(rows)])
+        for rows in rng.integers(0, size, (400, size))
+    ]
+    ours = hm.compare(*areas(np.arange(size)), metric=metric).interval
+    return np.ptp(ours) / np.ptp(np.quantile(gaps, [0.025, 0.975]))
 
 
 def false_alarm(world: World, size: int, metric: str | None, rng: Rng) -> float | None:

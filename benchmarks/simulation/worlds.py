@@ -71,6 +71,23 @@ def documents(rng: Rng, size: int, skills: Sequence[float]) -> list[Result]:
     return [hm.evaluate_labels(gold, pred, groups=document) for pred in right == gold]
 
 
+def uneven_groups(rng: Rng, size: int, skills: Sequence[float]) -> list[Result]:
+    """Sizes are lognormal, and the larger a group is, the harder."""
+    scale = rng.normal(size=size)
+    group = np.repeat(np.arange(size), np.ceil(np.exp(1 + scale)).astype(int))
+    gold = rng.random(len(group)) < 0.3
+    ease = (0.5 * luck(rng, len(skills), size) + 0.5 * scale)[:, group] + luck(rng, len(skills), len(group))
+    right = ease < 1.5 + 0.3 * np.array(skills)[:, None]
+    return [hm.evaluate_labels(gold, pred, groups=group) for pred in right == gold]
+
+
+def opposite_habits(rng: Rng, size: int, skills: Sequence[float]) -> list[Result]:
+    """2% are positive. One system misses them and one raises false alarms, for the same balanced accuracy."""
+    gold = rng.random(size) < 0.02
+    rates = np.where(gold, 0.6, 0.02), np.where(gold, 0.95, 0.37)
+    return [hm.evaluate_labels(gold, rng.random(size) < rate, positive=True) for rate in rates[: len(skills)]]
+
+
 def eager_and_cautious(rng: Rng, size: int, skills: Sequence[float]) -> list[Result]:
     """Each system has a precision of 0.8, but every other one answers a tenth as often."""
     gold = rng.random(size) < 0.2
@@ -80,7 +97,7 @@ def eager_and_cautious(rng: Rng, size: int, skills: Sequence[float]) -> list[Res
 
 
 def uneven_weights(rng: Rng, size: int, skills: Sequence[float]) -> list[Result]:
-    gold, weights = rng.random(size) < 0.2, rng.lognormal(0, 1, size)
+    gold, weights = rng.random(size) < 0.2, rng.lognormal(0, 1.5, size)
     return [hm.evaluate_labels(gold, pred, weights=weights) for pred in answers(rng, gold, skills)]
 
 
@@ -113,6 +130,8 @@ class Classes:
 
     classes: int
     long_tail: bool
+    helps_tail: bool = False
+    """Whether skill helps the rare classes most, and the commonest not at all."""
 
     @property
     def ample(self) -> int:
@@ -126,7 +145,8 @@ class Classes:
     def __call__(self, rng: Rng, size: int, skills: Sequence[float]) -> list[Result]:
         gold = rng.choice(self.classes, size, p=self.shares)
         guesses = rng.choice(self.classes, (len(skills), size), p=self.shares)
-        ease = ndtri(np.linspace(0.9, 0.5, self.classes))[gold] + 0.15 * np.array(skills)[:, None]
+        gain = gold / self.classes if self.helps_tail else 0.15
+        ease = ndtri(np.linspace(0.9, 0.5, self.classes))[gold] + gain * np.array(skills)[:, None]
         preds = np.where(luck(rng, len(skills), size) < ease, gold, guesses)
         # Numbered from 10, a small sample with two classes is not taken for yes and no.
         return [hm.evaluate_labels(gold + 10, pred + 10) for pred in preds]
@@ -147,11 +167,14 @@ class Scores:
     gap: float = 1.5
     weighted: bool = False
     group: int = 1
+    shared: float = 0.5
 
     def __call__(self, rng: Rng, size: int, skills: Sequence[float]) -> list[Result]:
         unit = np.repeat(np.arange(size), self.group)
         gold = (rng.random(size) < self.positives)[unit]
-        noise = 0.8 * luck(rng, len(skills), size)[:, unit] + 0.6 * luck(rng, len(skills), len(unit))
+        noise = 0.8 * luck(rng, len(skills), size, self.shared)[:, unit] + 0.6 * luck(
+            rng, len(skills), len(unit), self.shared
+        )
         weights = rng.lognormal(0, 1, len(unit)) if self.weighted else None
         return [
             hm.evaluate_scores(
@@ -177,6 +200,8 @@ class ClassScores:
         noise = luck(rng, len(skills), size * self.classes).reshape(-1, size, self.classes)
         is_gold = gold[:, None] == np.arange(self.classes)
         return [
-            hm.evaluate_scores(gold, own + is_gold * (2 + 0.2 * skill))
+            hm.evaluate_scores(
+                gold, own + is_gold * (2 + 0.4 * skill), softmax=False, labels=range(self.classes)
+            )
             for own, skill in zip(noise, skills, strict=True)
         ]

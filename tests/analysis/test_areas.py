@@ -17,7 +17,7 @@ from sklearn.linear_model import LogisticRegression
 
 import hitmiss as hm
 from benchmarks.simulation import systems, worlds
-from benchmarks.simulation.cells import mean_of
+from benchmarks.simulation.harness import mean_of
 
 score = st.sampled_from([0.0, 0.1, 0.25, 0.5, 0.7, 1.0])
 weight = st.sampled_from([0, 0.3, 1, 7])

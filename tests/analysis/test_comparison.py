@@ -16,7 +16,7 @@ from sklearn.metrics import f1_score
 
 import hitmiss as hm
 from benchmarks.simulation import systems, worlds
-from benchmarks.simulation.cells import mean_of
+from benchmarks.simulation.harness import mean_of
 from hitmiss.analysis.significance import holm
 
 
@@ -96,6 +96,22 @@ def test_an_interval_leaves_out_0_exactly_when_the_gap_is_significant(kinds, met
         low, high = each.interval
         assert (low > 0 or high < 0) == each.significant
         assert np.isnan(each.delta) or low <= each.delta <= high
+
+
+def test_a_gap_that_lies_in_rare_classes_is_covered_though_many_are_not_in_the_sample():
+    world = worlds.Classes(300, long_tail=True, helps_tail=True)
+    assert mean_of(partial(systems.covers_gap, world, 1000, "recall"), trials=40) >= 0.9
+
+
+def test_four_positives_cannot_show_a_gap_in_balanced_accuracy():
+    # Both find all four, so only the false alarms differ. One more positive, missed by one, would be worth 0.1.
+    gold = np.arange(204) < 4
+    results = (hm.evaluate_labels(gold, np.arange(204) < 4 + junk) for junk in (4, 44))
+    assert not hm.compare(*results, metric="balanced_accuracy").significant
+
+
+def test_the_gap_between_scores_that_rank_alike_is_about_as_wide_as_the_bootstraps():
+    assert mean_of(partial(systems.area_gap_width, 1000, "roc_auc"), trials=3) <= 1.25
 
 
 def test_a_bound_close_to_0_is_not_printed_as_0():

@@ -8,7 +8,7 @@ from scipy import stats
 
 import hitmiss as hm
 from benchmarks.simulation import systems, worlds
-from benchmarks.simulation.cells import mean_of
+from benchmarks.simulation.harness import mean_of
 
 
 def test_five_of_five_is_not_certain():
@@ -36,6 +36,7 @@ def test_the_percentile_method_is_the_ordinary_bootstrap():
     [
         (worlds.rows, None),
         (worlds.documents, None),
+        (worlds.uneven_groups, None),
         (worlds.uneven_weights, "mcc"),
         (worlds.thinned_negatives, "precision"),
         (worlds.Classes(5, long_tail=True), None),

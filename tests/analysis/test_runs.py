@@ -8,7 +8,7 @@ from scipy import stats
 
 import hitmiss as hm
 from benchmarks.simulation import systems
-from benchmarks.simulation.cells import mean_of
+from benchmarks.simulation.harness import mean_of
 
 
 def runs(*percent, size=100):

@@ -13,7 +13,7 @@ from sklearn.metrics import precision_recall_curve
 
 import hitmiss as hm
 from benchmarks.simulation import thresholds as simulated
-from benchmarks.simulation.cells import mean_of
+from benchmarks.simulation.harness import mean_of
 from tests.strategies import span, spans, triple
 
 confidence = st.sampled_from([0.1, 0.2, 0.3, 0.5, 0.8, 0.9])

@@ -66,12 +66,13 @@ class Areas:
         return float(np.average((found / answers - others) * (answers > own), weights=own))
 
     def steps(self, metric: str, hit: float, junk: float, miss: float) -> tuple[float, float]:
-        """Return how far one more answer, of these weights, could lower the area, and how far raise it."""
+        """Return how fast answers of these weights would lower the area at the worst rank, and raise it at the best."""
         hits, value, negatives = self.sweep.hits, self.value(metric), self.sweep.junk.total
-        hit_on_top, hit_at_bottom = (1 - value) * hit / (hits.total + hit), value * miss / (hits.total + miss)
+        hit_on_top, hit_at_bottom = (1 - value) * hit / (hits.total + hit), value * miss / hits.total
         if metric == "roc_auc":
-            share = junk / (negatives + junk)
-            return max(hit_at_bottom, value * share), max(hit_on_top, (1 - value) * share)
+            return max(hit_at_bottom, value * junk / negatives), max(
+                hit_on_top, (1 - value) * junk / (negatives + junk)
+            )
         found, answers = self._answers()
-        junk_on_top = value - np.average(found / (answers + junk), weights=hits.weight)
-        return max(hit_at_bottom, float(junk_on_top)), hit_on_top
+        left = float(np.average(found / (answers + junk), weights=hits.weight))
+        return max(hit_at_bottom, value * (value / (left or 1) - 1)), hit_on_top

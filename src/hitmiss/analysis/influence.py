@@ -13,6 +13,8 @@ from hitmiss.analysis.outcomes import Outcomes
 from hitmiss.analysis.significance import Chance, typical_step
 from hitmiss.core.arrays import Array
 
+_FEW = 4
+
 
 class Part(NamedTuple):
     """One label's area in a mean."""
@@ -31,11 +33,13 @@ class Influence(NamedTuple):
     up: Array
     excess: float
     """By how much the area may run high because the sample is small."""
+    thinness: float
+    """The mean over labels of 1 / positives, which is the order of that bias."""
 
     @classmethod
     def of(cls, parts: Iterable[Part], metric: str, units: int) -> "Influence":
         """Return that of a mean of areas. Each part's sweep must know its units."""
-        effects, steps, excess = np.zeros(units), [], 0.0
+        effects, steps, excess, thinness = np.zeros(units), [], 0.0, 0.0
         for areas, share, lead in parts:
             sweep, (of_hits, of_junk) = areas.sweep, areas.influences(metric)
             of_hits += lead * sweep.hits.weights / sweep.hits.total
@@ -51,8 +55,9 @@ class Influence(NamedTuple):
                 sizes = Outcomes.of(sweep, middle, middle).per_unit()[1].of_units()[:, 0]
             steps.append(share * np.array(areas.steps(metric, *sizes)))
             excess += share * areas.excess(metric) * len(sweep.hits) / holders
+            thinness += share / holders
         down, up = np.transpose(steps)
-        return cls(effects, down, up, excess)
+        return cls(effects, down, up, excess, thinness)
 
     def interval(self, value: float, how: Resampling) -> Interval:
         rng, draws = resampling.generator(how.seed), resampling.number_of_draws(how.draws, intervals.DRAWS, 1)
@@ -64,12 +69,15 @@ class Influence(NamedTuple):
             drawn = value + intervals.unit_weights(once, size, how, rng) @ blocks
             imagined = rng.standard_gamma(padding.shape(len(self.down)), (size, len(self.down)))
             padded = how.method == "bayesian"
-            lower.append(drawn - padded * (imagined @ self.down + self.excess))
+            # However heavy an imagined unit is, it can only take a share of the area.
+            lower.append(drawn / (1 + padded * imagined @ self.down / (value or 1)) - padded * self.excess)
             upper.append(drawn + padded * imagined @ self.up)
         return how.bounds(value, *(np.concatenate(side).clip(0, 1) for side in (lower, upper)))
 
 
-def chance_between(sides: Sequence[Sequence[Influence]], draws: int, rng: np.random.Generator) -> Chance:
+def chance_between(
+    sides: Sequence[Sequence[Influence]], gap: float, draws: int, rng: np.random.Generator
+) -> Chance:
     """Return the gaps that chance gives two systems' areas, given the influence in each run of each."""
     before, after = (sum(run.effects for run in runs) / len(runs) for runs in sides)
     effects = np.asarray(after - before)
@@ -78,5 +86,9 @@ def chance_between(sides: Sequence[Sequence[Influence]], draws: int, rng: np.ran
         return Chance(np.zeros(draws), None, None, 0.0, 0.0)
     # A variance that rests on a few units is unsure, so it gets one more, and Satterthwaite's degrees of freedom.
     step, freedom = typical_step(effects, np.ones(len(effects))), 2 * variance**2 / (squares**2).sum()
-    item = max(float(run.down.mean()) for runs in sides for run in runs)
-    return Chance(math.sqrt(variance + step**2) * rng.standard_t(freedom, draws), None, None, step, item)
+    # The more units bear out that the systems rank alike, the less a lone exception is to be feared.
+    item = min(max(float(run.down.mean()) for runs in sides for run in runs), 1) * min(_FEW / freedom, 1)
+    bias = abs(gap) * sides[0][0].thinness
+    return Chance(
+        math.sqrt(variance + step**2) * rng.standard_t(freedom, draws), None, None, step + bias, item
+    )

@@ -26,17 +26,18 @@ class Padding(NamedTuple):
 def padding(units: DocumentCounts, documents: DocumentCounts | None = None) -> Padding:
     """Return the padding of units. Where there are weights, it needs the `documents` that carry them."""
     units = units.merged()
-    size = _size(units)
-    holders = np.bincount(units.label, units.repeats[units.document] * (size > 0), units.labels)
+    items = _heft(units, _size(units))
     if documents is None or documents.weight is None:
         hit, junk, miss = np.ones((3, units.labels))
-        documents = units
     else:
         documents = documents.merged()
-        hit, junk, miss = _weights(documents)
-        size = np.nan_to_num(ratio(_size(documents), documents.sizes[documents.document]))
-    items = np.bincount(documents.label, size * documents.repeats[documents.document], units.labels)
-    return Padding(hit, junk, miss, np.fmax(ratio(items, holders), 1))
+        (hit, junk, miss), mixed = _weights(documents)
+        # The weights' own part in the sizes is taken out again, as each imagined item has its weight.
+        unweighted = np.nan_to_num(ratio(_size(documents), documents.sizes[documents.document]))
+        items = ratio(items, _heft(documents, _size(documents))) * _heft(documents, unweighted)
+        # Weights that follow nothing tend to have a long tail, of which a sample shows too little.
+        items = np.fmax(items, 2 * mixed)
+    return Padding(hit, junk, miss, np.fmax(items, 1))
 
 
 def shape(labels: int) -> float:
@@ -48,8 +49,17 @@ def _size(counts: DocumentCounts) -> Array:
     return np.asarray(counts.counts[0] + (counts.counts[1] + counts.counts[2]) / 2)
 
 
-def _weights(documents: DocumentCounts) -> Array:
-    """Return the weight of an imagined hit, junk answer and miss: that of the rows in which each could hide."""
+def _heft(counts: DocumentCounts, size: Array) -> Array:
+    """Return, per label, the size of the documents that make up most of its variance."""
+    amount = size**2 * counts.repeats[counts.document]
+    return np.asarray(ratio(*sum_by(counts.label, (amount * size, amount), counts.labels)))
+
+
+def _weights(documents: DocumentCounts) -> tuple[Array, Array]:
+    """Return the weight of an imagined hit, junk answer and miss: that of the rows in which each could hide.
+
+    Return also for which labels the weights follow neither gold nor the answers.
+    """
     weight, (tp, fp, fn) = documents.sizes, documents.counts[:3]
     powers = documents.repeats * (weight > 0) * (weight / weight.max()) ** np.arange(3)[:, None]
 
@@ -73,8 +83,14 @@ def _weights(documents: DocumentCounts) -> Array:
         alike(side) and (documents.labels > 1 or alike(rest(side))) for side in (gold, said)
     )
     # Class weights and thinned-out negatives follow gold. Only a mistake can show that they do not follow the answer.
+    mixed = np.zeros(documents.labels, bool)
     if follows_gold:
         found = np.fmax(by_gold, by_answer) if follows_answers else np.array(by_gold)
     else:
         found = np.fmax(by_answer, (heft(moments(tp)), heft(moments(fp)), heft(gold)))
-    return np.where(np.isnan(found), heft(powers.sum(axis=1)), found)
+        # Unless what was flagged is light throughout, as in a review, a few rows say little about the heaviest.
+        heaviest, others = np.zeros(documents.labels), rest(said)
+        np.maximum.at(heaviest, documents.label, weight[documents.document] * (tp + fp > 0))
+        mixed = (heaviest > ratio(others[1], others[0]) * weight.max()) & (not follows_answers)
+        found = np.fmax(found, mixed * heft(powers.sum(axis=1)))
+    return np.where(found > 0, found, heft(powers.sum(axis=1))), mixed

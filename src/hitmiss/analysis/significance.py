@@ -13,6 +13,8 @@ from hitmiss.core.arrays import Array
 
 TOLERANCE = 1e-12
 _DRAWS = 10_000
+_BIAS = 2
+"""The jackknife sees labels that occur once, and too little of those that never did."""
 _ITEMS = 2
 """How many items that the sample lacks the margin allows for."""
 
@@ -31,6 +33,8 @@ class Chance:
     """How far a typical unit in which the systems differ moves the gap."""
     item: float
     """How far one item could move it that the sample lacks."""
+    bias: float = 0.0
+    """By how much small labels may have raised the gap."""
 
     @property
     def spread(self) -> float:
@@ -66,10 +70,13 @@ class Test(NamedTuple):
     """The gap's standard error over the spread of chance's gaps."""
     step: float
     item: float
+    hidden: float
 
     @classmethod
     def of(cls, gap: float, chance: Chance, alpha: float) -> "Test":
-        sizes, odds, spread = np.abs(chance.gaps), chance.odds, chance.spread
+        # Bias towards the gap counts as chance. Bias against it may hide a larger one.
+        bias = _BIAS * chance.bias * math.copysign(1, gap)
+        sizes, odds, spread = np.abs(chance.gaps) + max(bias, 0), chance.odds, chance.spread
         if odds is None:
             # Counting the gap that was seen among the draws keeps the test exact.
             sizes = np.sort(np.append(sizes, abs(gap)))[::-1]
@@ -81,7 +88,16 @@ class Test(NamedTuple):
         p_value = min(float(tail[as_large - 1]), 1.0) if as_large < len(sizes) else 1.0
         kept = tail.searchsorted(alpha, "right") + 1
         scale = chance.error / spread if chance.error is not None and spread else 1.0
-        return cls(gap, p_value, sizes[:kept].copy(), tail[:kept].copy(), scale, chance.step, chance.item)
+        return cls(
+            gap,
+            p_value,
+            sizes[:kept].copy(),
+            tail[:kept].copy(),
+            scale,
+            chance.step,
+            chance.item,
+            max(-bias, 0),
+        )
 
     def interval(self, alpha: float, p_adjusted: float, limit: float) -> Interval:
         """Return the gaps that the test cannot rule out, under the correction that gave `p_adjusted`."""
@@ -97,7 +113,7 @@ class Test(NamedTuple):
             margin = max(margin, size)
         wider = math.hypot(margin * max(self.scale, 1), _ITEMS * self.item) + self.step / 2
         # The far side gets more, as a small count errs further upwards than downwards.
-        near, far = size - wider, min(size + wider + self.step / 2 * (size > 0), limit)
+        near, far = size - wider, min(size + wider + (self.step / 2 + self.hidden) * (size > 0), limit)
         if significant:
             # The widening may bring a bound close to 0, but only the test can take it across.
             near = max(near, (size - margin) / 100)

@@ -42,7 +42,7 @@ def tested(sides: Sides, pairs: int) -> Test:
             ]
             for side in sides
         ]
-        chance = chance_between(influences, significance.number_of_draws(how, pairs), rng)
+        chance = chance_between(influences, gap, significance.number_of_draws(how, pairs), rng)
     return Test.of(gap, chance.with_runs([side.values for side in sides], rng), how.alpha)
 
 
