@@ -1,9 +1,12 @@
 """Public corpora give their published scores through the command."""
 
 import shlex
+from itertools import combinations
 
 import pytest
 from pytest import approx
+
+import hitmiss as hm
 
 WNUT = "wnut17/emerging.test.annotated"
 CDR = "bc5cdr/CDR_sample.gold.PubTator bc5cdr/CDR_sample.test.DNER.PubTator --labels=Disease"
@@ -127,3 +130,18 @@ def test_cord_receipts_give_their_counts_with_no_option(run):
     )
     lines = next(each for each in whole.json["labels"] if each["label"] == "LineItem[]")
     assert (lines["tp"], lines["tp"] + lines["fn"]) == (188, 251)
+
+
+@pytest.mark.parametrize("average", ["micro", "macro"])
+def test_gaps_between_real_taggers_are_about_as_wide_as_the_bootstraps(corpora, average):
+    gold, *entries = (
+        corpora / "wnut17" / name
+        for name in ("emerging.test.annotated", "arcada", "uh_ritual", "mic-cis.txt")
+    )
+    for pair in combinations([hm.evaluate_files(gold, entry) for entry in entries], 2):
+        ours, plain = (
+            hm.compare(*pair, average=average, method=method) for method in ("bayesian", "percentile")
+        )
+        (low, high), (least, most) = ours.interval, plain.interval
+        assert 0.95 <= (high - low) / (most - least) <= 1.25
+        assert (low > 0 or high < 0) == ours.significant

@@ -1,3 +1,4 @@
+import json
 import math
 import pickle
 from functools import partial
@@ -5,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 from scipy import stats
@@ -285,3 +286,34 @@ def test_new_scores_need_the_columns_that_were_tuned():
     t = hm.tune_threshold([["a"], ["b"]], pd.DataFrame({"a": [0.3, 0.1], "b": [0.5, 0.8]}))
     with pytest.raises(hm.InputError, match="same columns"):
         t.apply(pd.DataFrame({"a": [0.5], "c": [0.5]}))
+
+
+GOALS = [
+    {},
+    {"beta": 2},
+    {"costs": {"miss": 3, "junk": 1}},
+    {"costs": {"miss": 3, "junk": 1}, "min_recall": 0.5},
+    {"min_precision": 0.3, "confidence": 0.5},
+    {"min_recall": 0, "confidence": 0.5},
+    {"min_precision": 1},
+]
+
+
+@settings(max_examples=150)
+@given(st.integers(0, 9999), st.integers(1, 7), st.sampled_from(GOALS), st.sets(st.sampled_from("wgpma")))
+def test_any_small_problem_is_explained_or_refused(seed, size, goal, extras):
+    rng = np.random.default_rng(seed)
+    shape = (size, 3) if "m" in extras else size
+    gold, scores = rng.random(shape) < 0.5, rng.integers(1, 4, shape) / 4
+    options = {"weights": rng.integers(0, 3, size)} if "w" in extras else {}
+    options |= {"groups": rng.integers(0, 3, size)} if "g" in extras else {}
+    tuning = {"prevalence": 0.1} if "p" in extras and "m" not in extras else {}
+    tuning |= {"per_label": True} if {"m", "a"} <= extras else {}
+    for call in (partial(hm.tune_threshold, **goal, **tuning), hm.evaluate_scores):
+        try:
+            result = call(gold, scores, **options)
+        except hm.InputError:
+            continue
+        assert "nan" not in str(result)
+        assert json.dumps(result.to_dict(), allow_nan=False)
+        assert result.curve().height

@@ -121,6 +121,13 @@ def results(rng):
         "matrix": hm.evaluate_sets(matrix[gold], matrix[pred], weights=weights),
         "macro": hm.evaluate_sets(matrix[gold], matrix[pred], average="macro"),
         "dictionary": hm.evaluate_sets(gold[:, None].tolist(), pred[:, None].tolist(), dictionary=range(5)),
+        "lazy sets": hm.evaluate_frame(
+            table.with_columns(pl.concat_list("gold"), pl.concat_list("pred")),
+            gold="gold",
+            pred="pred",
+            weights="weight",
+            dictionary=range(5),
+        ),
         "lazy": hm.evaluate_frame(table, gold="gold", pred="pred", weights="weight"),
     }
 

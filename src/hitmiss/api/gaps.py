@@ -1,7 +1,7 @@
 """Test the gap between two systems, each of one run or several."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import reduce
 from operator import add
@@ -19,9 +19,10 @@ from hitmiss.api.evaluation import Evaluation
 from hitmiss.api.standing import Standing
 from hitmiss.core.documents import DocumentCounts
 from hitmiss.core.errors import InputError
-from hitmiss.core.measure import Measure
 
 Sides = tuple[Standing, Standing]
+Recoder = Callable[[Evaluation, DocumentCounts], DocumentCounts]
+"""Gives a run's counts in label codes that all runs share."""
 
 
 def tested(sides: Sides, pairs: int) -> Test:
@@ -50,22 +51,24 @@ def percentile_interval(sides: Sides) -> Interval:
     """Return the ordinary bootstrap's interval of the gap, which knows nothing of the test."""
     if not sides[0].has_counts or any(len(side.runs) > 1 for side in sides):
         raise InputError("method='percentile' compares the counts of single runs. Leave it out.")
-    counts, _ = _paired(sides)
-    return intervals.percentile(counts, sides[0].measure, sides[0].how)
+    return intervals.percentile(_paired(sides, _recoder(sides)), sides[0].measure, sides[0].how)
 
 
 def _swapped(sides: Sides, pairs: int, may_enumerate: bool, rng: np.random.Generator) -> Chance:
-    (systems, runs), measure = _paired(sides), sides[0].measure
-    draws = significance.number_of_draws(sides[0].how, pairs, systems[0].labels)
-    pads = []
+    systems, pads = _paired(sides, recoded := _recoder(sides)), []
     for side, counts in zip(sides, systems, strict=True):
-        documents = None
-        if side.result.tally.weighted:
-            documents = _recoded(side.result.tally.document_counts(side.measure), side.result, runs, measure)
+        run = side.result
+        documents = recoded(run, run.tally.document_counts(side.measure)) if run.tally.weighted else None
         pads.append(padding(counts, documents))
-    chance = Swaps(systems, measure, rng).chance(pads, draws, may_enumerate)
+    draws = significance.number_of_draws(sides[0].how, pairs, systems[0].labels)
+    chance = Swaps(systems, sides[0].measure, rng).chance(pads, draws, may_enumerate)
     # Systems that score the same on every unit, and on every label, have shown no room for a gap at all.
-    return replace(chance, item=0.0) if not chance.gaps.any() and _alike_throughout(runs) else chance
+    is_identical = not chance.gaps.any() and _alike_throughout(_runs(sides))
+    return replace(chance, item=0.0) if is_identical else chance
+
+
+def _runs(sides: Sides) -> list[Evaluation]:
+    return [run for side in sides for run in side.evaluations]
 
 
 def _alike_throughout(runs: Sequence[Evaluation]) -> bool:
@@ -77,26 +80,21 @@ def _alike_throughout(runs: Sequence[Evaluation]) -> bool:
     return all(np.array_equal(prints[0], other) for other in prints[1:])
 
 
-def _paired(sides: Sides) -> tuple[list[DocumentCounts], list[Evaluation]]:
-    """Return each side's mean counts per unit, in shared label codes, and all the runs."""
-    runs, measures = [*sides[0].evaluations, *sides[1].evaluations], [*sides[0].measures, *sides[1].measures]
-    counts = [
-        _recoded(run.tally.unit_counts(each), run, runs, each)
-        for run, each in zip(runs, measures, strict=True)
-    ]
+def _paired(sides: Sides, recoded: Recoder) -> list[DocumentCounts]:
+    """Return each side's mean counts per unit."""
+    runs, measures = _runs(sides), [*sides[0].measures, *sides[1].measures]
+    counts = [recoded(run, run.tally.unit_counts(each)) for run, each in zip(runs, measures, strict=True)]
     counts = resampling.paired(counts, [run.tally.unit_entries() for run in runs])
     split = len(sides[0].runs)
-    return [_mean(counts[:split]), _mean(counts[split:])], runs
+    return [_mean(counts[:split]), _mean(counts[split:])]
 
 
-def _recoded(
-    counts: DocumentCounts, run: Evaluation, runs: Sequence[Evaluation], measure: Measure
-) -> DocumentCounts:
-    if not measure.of_labels:
-        return counts
-    every = reduce(add, (each.counts for each in runs))
+def _recoder(sides: Sides) -> Recoder:
+    if not (measure := sides[0].measure).of_labels:
+        return lambda _, counts: counts
+    every = reduce(add, (run.counts for run in _runs(sides)))
     size = every.classes if measure.gold_only and every.classes else len(every.labels)
-    return counts.recoded(every.positions(run.counts.labels), size)
+    return lambda run, counts: counts.recoded(every.positions(run.counts.labels), size)
 
 
 def _mean(runs: Sequence[DocumentCounts]) -> DocumentCounts:
