@@ -33,6 +33,17 @@ class Bar:
     most: float = math.inf
     share_of_trials: float = 1
 
+    def judge(self, trial: Trial | None, trials: int) -> tuple[str, bool]:
+        """Return a cell, and whether it clears the bar. One that misses shows ten times the trials too."""
+        count = math.ceil(trials * self.share_of_trials)
+        if trial is None or math.isnan(mean := mean_of(trial, count)):
+            return "", True
+        if self.least <= mean <= self.most:
+            return self.form.format(mean), True
+        # Of hundreds of cells, some miss by chance.
+        surer = mean_of(trial, 10 * count)
+        return f"{self.form.format(mean)} ({self.form.format(surer)})", self.least <= surer <= self.most
+
 
 COVERS, ALARMS = Bar("≥ 93%", "{:.1%}", least=0.93), Bar("≤ 6%", "{:.1%}", most=0.06)
 ALWAYS, SHARE = Bar("100%", "{:.1%}", least=1), Bar("", "{:.1%}")
@@ -50,12 +61,10 @@ class Row:
 
     def measure(self, trials: int) -> tuple[list[str], bool]:
         """Return the row's cells, and whether all of them clear the bar."""
-        bar, start = self.bar, time.perf_counter()
-        count = math.ceil(trials * bar.share_of_trials)
-        means = [mean_of(trial, count) if trial else math.nan for trial in self.trials]
-        cells = ["" if math.isnan(mean) else bar.form.format(mean) for mean in means]
+        start = time.perf_counter()
+        cells, cleared = zip(*(self.bar.judge(trial, trials) for trial in self.trials), strict=True)
         print(self.name, *cells, f"({time.perf_counter() - start:.0f} s)", sep="  ", file=sys.stderr)
-        return [self.name, bar.words, *cells], not any(mean < bar.least or mean > bar.most for mean in means)
+        return [self.name, self.bar.words, *cells], all(cleared)
 
 
 @dataclass(frozen=True)

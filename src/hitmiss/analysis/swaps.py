@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from hitmiss.analysis import resampling
+from hitmiss.analysis.intervals import FEW_UNITS
 from hitmiss.analysis.padding import Padding
 from hitmiss.analysis.resampling import Matrix
 from hitmiss.analysis.significance import TOLERANCE, Chance, typical_step
@@ -51,7 +52,9 @@ class Swaps:
 
         error, bias = self._jackknife(gap)
         many_labels = self._measure.of_labels and old.labels >= _MANY_LABELS and enough
-        chance = Chance(gaps, odds, error, step, max(item, self._shared_item(pads)), bias * many_labels)
+        # The more differences were seen, the less one more is to be feared.
+        lacking = max(item * min(FEW_UNITS / max(self._differing, 1), 1), self._shared_item(pads))
+        chance = Chance(gaps, odds, error, step, lacking, bias * many_labels)
         if not enough or item <= _LOPSIDED * least or not chance.spread:
             return chance
         # One score rests on far fewer items than the other. Swapping evens that out, and so hides its noise.
