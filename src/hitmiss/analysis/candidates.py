@@ -63,9 +63,6 @@ class Problem:
         self.documents: Aligned[Annotations] = self.task.line_up(gold, scores)
         if not len(self.documents):
             raise nothing_left(self.documents.gold.origin.name)
-        if (confidence := self.documents.pred.confidence) is not None:
-            # Intervals come later, by when the caller may have filled the same array again.
-            self.documents.pred = replace(self.documents.pred, confidence=confidence.copy())
         # Arrays of class ids bring groups of their own.
         self.options: Options = self.task.options
         self.weights = weights_of(self.documents, getattr(self.options, "weights", None))
@@ -83,6 +80,11 @@ class Problem:
     def size(self) -> float:
         """How many documents there are, or the sum of their weights."""
         return len(self.documents) if self.weights is None else float(self.weights.sum())
+
+    def copy_scores(self) -> None:
+        """For a result that reads the scores later, by when the caller may have filled the same array again."""
+        if (confidence := self.documents.pred.confidence) is not None:
+            self.documents.pred = replace(self.documents.pred, confidence=confidence.copy())
 
     def name_columns_as_sorted(self) -> None:
         """Take a matrix's unnamed columns for gold's classes in order, as `predict_proba` gives them."""

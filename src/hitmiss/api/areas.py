@@ -266,4 +266,6 @@ def evaluate_scores(
         **options: `labels`, `positive`, `weights`, `groups` and the task's others work as they do for scoring.
             `average` is "macro" (the default for several labels), "micro" or "weighted".
     """
-    return ScoreEvaluation(problem_of(gold, scores, task, options))
+    problem = problem_of(gold, scores, task, options)
+    problem.copy_scores()
+    return ScoreEvaluation(problem)
