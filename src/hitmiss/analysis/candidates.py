@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from hitmiss.analysis.sweep import UNREACHABLE, Scored, Sweep
-from hitmiss.core.arrays import Array, without
+from hitmiss.core.arrays import CHUNK, Array, over_chunks, without
 from hitmiss.core.digests import digests, mixed, sequence_digest
 from hitmiss.core.errors import InputError
 from hitmiss.core.formatting import listed, quoted
@@ -84,7 +84,9 @@ class Problem:
     def copy_scores(self) -> None:
         """For a result that reads the scores later, by when the caller may have filled the same array again."""
         if (confidence := self.documents.pred.confidence) is not None:
-            self.documents.pred = replace(self.documents.pred, confidence=confidence.copy())
+            own = np.empty_like(confidence)
+            over_chunks(lambda part: np.copyto(own[part], confidence[part]), len(own), 16 * CHUNK)
+            self.documents.pred = replace(self.documents.pred, confidence=own)
 
     def name_columns_as_sorted(self) -> None:
         """Take a matrix's unnamed columns for gold's classes in order, as `predict_proba` gives them."""

@@ -91,7 +91,10 @@ class Sweep:
         kinds = [right, ~right]
         if answers.weight is not None:
             kinds = [np.flatnonzero(kind & (answers.weight > 0)) for kind in kinds]
-        return cls(*(answers.take(kind).sorted() for kind in kinds))
+        # Two parts of the rows' size, so that a large sweep sorts each kind on a thread of its own.
+        size = max(len(answers), 1)
+        both = over_chunks(lambda part: answers.take(kinds[part.start // size]).sorted(), 2 * size, size)
+        return cls(*both)
 
     def counts_at(self, thresholds: ArrayLike) -> Cells:
         """Return the counts when a score at or above the threshold is positive."""
