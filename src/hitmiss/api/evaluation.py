@@ -10,13 +10,12 @@ import numpy as np
 from hitmiss.analysis import intervals, mistakes
 from hitmiss.analysis.intervals import Interval, Resampling
 from hitmiss.analysis.near_misses import NearMiss, near_misses
-from hitmiss.analysis.padding import Padding, padding
+from hitmiss.analysis.padding import padding
 from hitmiss.api import dataframes
 from hitmiss.api.deferred import pl
 from hitmiss.api.result import Result
 from hitmiss.core.arrays import Array
 from hitmiss.core.counts import Counts
-from hitmiss.core.documents import DocumentCounts
 from hitmiss.core.errors import InputError, check_choice
 from hitmiss.core.formatting import decimal, listed, metric_name, quoted
 from hitmiss.core.formulas import METRICS, costs
@@ -113,10 +112,11 @@ class Evaluation(Result):
 
     def with_negatives(self) -> dict[str, float]:
         """Return those of the metrics that need true negatives which exist here."""
-        own = (self.micro if self.average == "samples" else self.score).with_negatives()
+        own = self.micro if self.average == "samples" else self.score
         if not self.counts.rows:
-            return own
-        return {"specificity": own["specificity"], **self.counts.overall()}
+            return own.with_negatives()
+        overall = {metric: value for metric in OVERALL if (value := self.counts.overall(metric)) is not None}
+        return {"specificity": own.value("specificity"), **overall}
 
     accuracy = _shortcut(lambda self: self.micro.accuracy)
     """The share of right rows or calls. This and the next four are None where true negatives do not exist."""
@@ -210,11 +210,8 @@ class Evaluation(Result):
 
     def bounds(self, measure: Measure, how: Resampling = intervals.USUAL) -> Interval:
         counts, _ = self.tally.unit_counts(measure).collapsed()
-        return intervals.interval(counts, self.padding(measure, counts), measure, how)
-
-    def padding(self, measure: Measure, units: DocumentCounts) -> Padding:
-        """Return the size of the hits and mistakes that an interval imagines, given the measure's unit counts."""
-        return padding(units, self.tally.document_counts(measure) if self.tally.weighted else None)
+        documents = self.tally.document_counts(measure) if self.tally.weighted else None
+        return intervals.interval(counts, padding(counts, documents), measure, how)
 
     def gold_digests(self) -> tuple[int, int | None]:
         if (order := self.tally.order) is None:

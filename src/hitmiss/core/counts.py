@@ -12,7 +12,6 @@ from hitmiss.core.arrays import Array
 from hitmiss.core.errors import InputError
 from hitmiss.core.formatting import listed, quoted
 from hitmiss.core.measure import Measure
-from hitmiss.core.negatives import OVERALL
 from hitmiss.core.paths import covers, keys_of, nesting_order
 from hitmiss.core.scores import Average, Scores
 from hitmiss.core.signature import difference
@@ -76,12 +75,13 @@ class Counts:
         """For single labels, whether each row's gold is among the labels."""
         return math.isclose((self.tp + self.fn).sum(), self.rows)
 
-    def overall(self) -> dict[str, float]:
-        """Return the metrics of all classes at once. Only accuracy is known where some are left out."""
-        found = {"accuracy": self.correct / self.rows}
-        for metric in OVERALL[1:] if self.has_every_class else ():
-            found[metric] = float(Measure(metric, average="overall").of((self.tp, self.fp, self.fn)))
-        return found
+    def overall(self, metric: str) -> float | None:
+        """Return a metric of all classes at once. Only accuracy is known where some are left out."""
+        if metric == "accuracy":
+            return self.correct / self.rows
+        if not self.has_every_class:
+            return None
+        return float(Measure(metric, average="overall").of((self.tp, self.fp, self.fn)))
 
     @property
     def invalid(self) -> float:

@@ -1,7 +1,7 @@
 """Scores: the metrics of one label, or of an average over labels or documents."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
@@ -135,12 +135,12 @@ class Average(Scores):
     parts: tuple[Array, ...] = field(kw_only=True, compare=False)
     """TP, FP and FN, and then TN where each part has it."""
     weights: Array | float = field(kw_only=True, compare=False, default=1.0)
-    overall: Callable[[], Mapping[str, float]] | None = field(kw_only=True, compare=False, default=None)
+    overall: Callable[[str], float | None] | None = field(kw_only=True, compare=False, default=None)
     """For single labels, gives the metrics that are of all classes at once."""
 
     def has(self, metric: str) -> bool:
         if self.overall and metric in OVERALL:
-            return metric in self.overall()
+            return self.overall(metric) is not None
         return super().has(metric) and (
             metric not in WITH_NEGATIVES or self._pools(metric) or len(self.parts) > 3
         )
@@ -149,10 +149,10 @@ class Average(Scores):
         return self.method == "micro" or metric == "accuracy"
 
     def value(self, metric: str, beta: float = 1.0) -> float:
+        if self.overall and metric in OVERALL and (known := self.overall(metric)) is not None:
+            return known
         if not self.has(metric):
             raise InputError(no_true_negatives(metric))
-        if self.overall and metric in OVERALL:
-            return self.overall()[metric]
         if self._pools(metric):
             return super().value(metric, beta)
         numerator, denominator = terms(self.parts, metric, beta, self.method)

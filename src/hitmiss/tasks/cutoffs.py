@@ -60,8 +60,10 @@ def softmax(pred: Annotations) -> Array:
 
 def ask_about_logits(pred: Annotations) -> None:
     """Logits compare only within their row, and a threshold or an area sets rows against each other."""
-    scores, sizes = pred.confidence, pred.sizes[pred.sizes > 0]
-    if scores is None or sizes.max(initial=0) < 2 or ((low := scores.min()) >= 0 and scores.max() <= 1):
+    if (scores := pred.confidence) is None or pred.lengths is None:
+        return
+    sizes = pred.lengths[pred.lengths > 0]
+    if sizes.max(initial=0) < 2 or ((low := scores.min()) >= 0 and scores.max() <= 1):
         return
     # Votes, percentages and the logarithms of probabilities have one total in every row.
     shares = scores if low >= 0 else np.exp(np.minimum(scores, 1), dtype=float)
