@@ -37,7 +37,7 @@ class Column:
     document: Array | None = None
     """None where there is one candidate for each document, in order."""
 
-    def take(self, rows: Array) -> "Column":
+    def take(self, rows: Array) -> Column:
         assert self.document is not None
         return Column(self.scores[rows], self.right[rows], self.document[rows])
 

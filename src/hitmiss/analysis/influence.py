@@ -37,7 +37,7 @@ class Influence(NamedTuple):
     """The mean over labels of 1 / positives, which is the order of that bias."""
 
     @classmethod
-    def of(cls, parts: Iterable[Part], metric: str, units: int) -> "Influence":
+    def of(cls, parts: Iterable[Part], metric: str, units: int) -> Influence:
         """Return that of a mean of areas. Each part's sweep must know its units."""
         effects, steps, excess, thinness = np.zeros(units), [], 0.0, 0.0
         for areas, share, lead in parts:

@@ -62,7 +62,8 @@ def interval(counts: DocumentCounts, pad: Padding, measure: Measure, how: Resamp
     present = totals[:3].any(axis=0) | (counts.labels == 1)
     # MCC and kappa pool their classes, so that together these need no more than one label does.
     pooled = measure.average == "overall" and measure.metric != "balanced_accuracy"
-    shape = 1 / max(present.sum(), 2) if pooled else padding.shape(present.sum())
+    labels = int(present.sum())
+    shape = 1 / max(labels, 2) if pooled else padding.shape(labels)
     sizes = (pad.of_units() * present)[:, None]
     # Where none of a kind was seen, half a unit covers too seldom, and a whole one gives the exact binomial bound.
     unseen = (totals[:3] == 0)[:, None] & (counts.labels == 1)

@@ -65,7 +65,7 @@ class Confusion(NamedTuple):
 
     def among(self, codes: Array) -> tuple[Array, Array, Array]:
         """Return these codes, then NONE if any cell has it; their matrix; and each whole row's total."""
-        codes = np.append(codes, NONE) if NONE in self.gold or NONE in self.pred else codes
+        codes = np.append(codes, [NONE]) if NONE in self.gold or NONE in self.pred else codes
         rows, columns = self.gold == codes[:, None], self.pred == codes[:, None]
         return codes, (rows * self.amount) @ columns.T, rows @ self.amount
 

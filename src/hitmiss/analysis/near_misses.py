@@ -41,11 +41,11 @@ class _Leaves(NamedTuple):
     value: Array
 
     @classmethod
-    def of(cls, items: Values, trees: Trees, rows: Array) -> "_Leaves":
+    def of(cls, items: Values, trees: Trees, rows: Array) -> _Leaves:
         rows = rows[trees.kind[items.row[rows]] >= TEXT]
         return cls(items.document[rows], items.owner[rows], items.label[rows], trees.leaf[items.row[rows]])
 
-    def take(self, rows: Array) -> "_Leaves":
+    def take(self, rows: Array) -> _Leaves:
         return _Leaves(*(column[rows] for column in self))
 
 

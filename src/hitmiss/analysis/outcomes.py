@@ -23,14 +23,14 @@ class Outcomes(NamedTuple):
     tn: Scored
 
     @classmethod
-    def of(cls, sweep: Sweep, for_hits: Array | float, for_junk: Array | float) -> "Outcomes":
+    def of(cls, sweep: Sweep, for_hits: Array | float, for_junk: Array | float) -> Outcomes:
         """Return the outcomes at one threshold, or at one for each answer."""
         hits, junk = sweep.hits, sweep.junk
         found, given = (hits.scores >= for_hits) & (hits.scores > UNREACHABLE), junk.scores >= for_junk
         return cls(hits.take(found), junk.take(given), hits.take(~found), junk.take(~given))
 
     @classmethod
-    def joined(cls, parts: Sequence["Outcomes"]) -> "Outcomes":
+    def joined(cls, parts: Sequence[Outcomes]) -> Outcomes:
         return cls(*map(Scored.joined, zip(*parts, strict=True))) if len(parts) > 1 else parts[0]
 
     def totals(self) -> Array:

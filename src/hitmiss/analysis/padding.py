@@ -68,7 +68,7 @@ def _weights(documents: DocumentCounts) -> tuple[Array, Array]:
 
     def rest(part: Array) -> Array:
         left = powers.sum(axis=1, keepdims=True) - part
-        return np.where(left[0] > 0.5, left, 0)
+        return np.asarray(np.where(left[0] > 0.5, left, 0))
 
     def heft(rows: Array) -> Array:
         return np.asarray(ratio(rows[2], rows[1]) * weight.max())

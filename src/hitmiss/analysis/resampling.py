@@ -19,7 +19,7 @@ _CHUNK_CELLS = 1 << 18
 def generator(seed: int | None) -> np.random.Generator:
     try:
         return np.random.default_rng(seed)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"seed must be a whole number, 0 or more, not {seed!r}.") from None
 
 

@@ -40,7 +40,7 @@ class Chance:
     def spread(self) -> float:
         return math.sqrt(np.average(self.gaps**2, weights=self.odds))
 
-    def with_runs(self, sides: Sequence[Sequence[float]], rng: np.random.Generator) -> "Chance":
+    def with_runs(self, sides: Sequence[Sequence[float]], rng: np.random.Generator) -> Chance:
         """Return this with the luck of each system's runs added, by Welch's t. The gaps must be draws."""
         variances = np.array(
             [(np.var(runs, ddof=1) / len(runs), len(runs)) for runs in sides if len(runs) > 1]
@@ -73,7 +73,7 @@ class Test(NamedTuple):
     hidden: float
 
     @classmethod
-    def of(cls, gap: float, chance: Chance, alpha: float) -> "Test":
+    def of(cls, gap: float, chance: Chance, alpha: float) -> Test:
         # Bias towards the gap counts as chance. Bias against it may hide a larger one.
         bias = _BIAS * chance.bias * math.copysign(1, gap)
         sizes, odds, spread = np.abs(chance.gaps) + max(bias, 0), chance.odds, chance.spread

@@ -27,18 +27,18 @@ class Scored:
     def __len__(self) -> int:
         return len(self.scores)
 
-    def take(self, rows: Array) -> "Scored":
+    def take(self, rows: Array) -> Scored:
         return take_rows(Scored(self.scores, self.weight, self.unit), rows)
 
     @staticmethod
-    def joined(parts: Sequence["Scored"]) -> "Scored":
+    def joined(parts: Sequence[Scored]) -> Scored:
         columns = zip(*((part.scores, part.weight, part.unit) for part in parts), strict=True)
         scores, *others = columns
         return Scored(
             np.concatenate(scores), *(None if each[0] is None else np.concatenate(each) for each in others)
         )
 
-    def sorted(self) -> "Ranked":
+    def sorted(self) -> Ranked:
         """Return these in rising order. Bare scores are sorted in place."""
         if self.weight is not None or self.unit is not None:
             return Ranked(**vars(self.take(self.scores.argsort())))
@@ -53,7 +53,7 @@ class Scored:
 class Ranked(Scored):
     """Scores in rising order."""
 
-    def take(self, rows: Array) -> "Ranked":
+    def take(self, rows: Array) -> Ranked:
         return Ranked(**vars(super().take(rows)))
 
     def place(self, thresholds: ArrayLike, end: End = "left") -> Array:
@@ -75,7 +75,7 @@ class Ranked(Scored):
     @cached_property
     def _sums(self) -> tuple[Array, Array]:
         # Each end has its own sum, as taking one from the total would leave rounding error where 0 is meant.
-        return np.append(0, self.weights.cumsum()), np.append(self.weights[::-1].cumsum()[::-1], 0)
+        return np.append(0, self.weights.cumsum()), np.append(self.weights[::-1].cumsum()[::-1], [0])
 
 
 @dataclass
@@ -127,7 +127,7 @@ class Sweep:
             # A stretch of hits needs only a stretch of the junk, and that fits the cache.
             scores = hits[part]
             first, last = junk.searchsorted(scores[0]), junk.searchsorted(scores[-1], "right")
-            near = np.append(junk[first:last], np.nan)
+            near = np.append(junk[first:last], [np.nan])
             places = np.tile(near.searchsorted(scores), (2, 1))
             tied = np.flatnonzero(near[places[0]] == scores)
             places[1, tied] = near.searchsorted(scores[tied], "right")

@@ -83,7 +83,7 @@ class Tuning:
         """The goal's held-out score, of which more is better."""
         return float(np.nan_to_num(self.goal.merit(self.held_out_counts)))
 
-    def of_label(self, label: Label) -> "Tuning":
+    def of_label(self, label: Label) -> Tuning:
         """Return one label's part, as if it were the only one."""
         part = copy(self)
         part.sweeps, part.thresholds = {None: self.sweeps[label]}, {None: self.thresholds[label]}

@@ -173,14 +173,14 @@ class ScoreEvaluation(Result):
     def gold_digests(self) -> tuple[int, int | None]:
         return self._problem.gold_digest(), self._problem.documents.ids_digest()
 
-    def per_label(self) -> "pl.DataFrame":
+    def per_label(self) -> pl.DataFrame:
         """Return each label's two areas, and how many positives and negatives it has."""
         rows = pl.DataFrame(
             [self[label] for label in self.labels], dict.fromkeys(LabelAreas._fields, float), orient="row"
         )
         return rows.insert_column(0, dataframes.series(self.labels).alias("label"))
 
-    def curve(self) -> "pl.DataFrame":
+    def curve(self) -> pl.DataFrame:
         """Return the points of both curves: the counts and rates at each distinct score, per label if several."""
 
         def columns(areas: Areas) -> dict[str, UserData]:

@@ -9,7 +9,7 @@ from hitmiss.core.arrays import Array
 from hitmiss.tasks.matching import Matching
 
 
-def per_document(before: Matching, after: Matching) -> "pl.DataFrame":
+def per_document(before: Matching, after: Matching) -> pl.DataFrame:
     """Return a row for each document that changed, the biggest loss first."""
     old, new = _counts(before), _counts(after)
     # Rounded, so that sums of weights in another order are no change.
@@ -27,7 +27,7 @@ def per_document(before: Matching, after: Matching) -> "pl.DataFrame":
     return worst_first(frame[rows])
 
 
-def worst_first(changes: "pl.DataFrame") -> "pl.DataFrame":
+def worst_first(changes: pl.DataFrame) -> pl.DataFrame:
     return changes.sort("net", "broke", descending=[False, True], maintain_order=True)
 
 
@@ -37,7 +37,7 @@ def _counts(matching: Matching) -> Array:
     return counts
 
 
-def _put_right(matching: Matching, other: Matching) -> tuple[Array, "pl.Series"]:
+def _put_right(matching: Matching, other: Matching) -> tuple[Array, pl.Series]:
     """Return, for each document, how many of one system's mistakes the other does not make, and which."""
     pairs, size = mistakes.put_right(matching, other), len(matching.documents)
     rows = dataframes.pair_rows(matching, pairs)
@@ -47,7 +47,7 @@ def _put_right(matching: Matching, other: Matching) -> tuple[Array, "pl.Series"]
     return np.bincount(pairs.document, minlength=size), words
 
 
-def _in_words(placed: bool) -> "pl.Expr":
+def _in_words(placed: bool) -> pl.Expr:
     """Return a row of `errors()` as a phrase, such as: ORG: expected 'Acme Ltd', got 'Acme'."""
     labels = pl.col("gold_label").cast(pl.String), pl.col("pred_label").cast(pl.String)
     texts = pl.col("gold_text"), pl.col("pred_text")

@@ -121,24 +121,24 @@ class Comparison(Shown):
     def _label_changes(self) -> list[LabelChange]:
         return label_changes(self.sides)
 
-    def per_label(self) -> "pl.DataFrame":
+    def per_label(self) -> pl.DataFrame:
         """Return each label's two scores and their difference, the most changed first."""
         rows, schema = self._label_changes, {"baseline": float, "candidate": float, "delta": float}
         scores = pl.DataFrame([row[1:4] for row in rows], schema, orient="row")
         return scores.insert_column(0, dataframes.series([row.label for row in rows]).alias("label"))
 
-    def per_document(self) -> "pl.DataFrame":
+    def per_document(self) -> pl.DataFrame:
         """Return each changed document's counts, and its mistakes fixed and newly made; the biggest loss first.
 
         `net` is how many fewer misses and junk the candidate has there, so a loss is negative.
         """
         return per_document(*(side.result.matching(rows=True) for side in self.sides))
 
-    def fixed(self) -> "pl.DataFrame":
+    def fixed(self) -> pl.DataFrame:
         """Return the baseline's mistakes that the candidate does not make."""
         return _put_right(self.sides[0].result, self.sides[1].result)
 
-    def broke(self) -> "pl.DataFrame":
+    def broke(self) -> pl.DataFrame:
         """Return the candidate's mistakes that the baseline does not make."""
         return _put_right(self.sides[1].result, self.sides[0].result)
 
@@ -244,6 +244,6 @@ def compare(
     return Comparison((before, after), test, test.p_value)
 
 
-def _put_right(result: Evaluation, other: Evaluation) -> "pl.DataFrame":
+def _put_right(result: Evaluation, other: Evaluation) -> pl.DataFrame:
     matching = result.matching(rows=True)
     return dataframes.pair_rows(matching, mistakes.put_right(matching, other.matching(rows=True)))

@@ -27,7 +27,7 @@ NOTHING = "(nothing)"
 MARKS = ("gold_start", "gold_end", "pred_start", "pred_end")
 
 
-def series(values: UserData) -> "pl.Series":
+def series(values: UserData) -> pl.Series:
     """Return labels or ids as a column of their own type, or as text if their types differ."""
     if isinstance(values, pl.Series | np.ndarray):
         return pl.Series(values)
@@ -40,7 +40,7 @@ def series(values: UserData) -> "pl.Series":
     return _texts([None if value is None else flat_text(value) for value in values])
 
 
-def _texts(values: Sequence[str | None]) -> "pl.Series":
+def _texts(values: Sequence[str | None]) -> pl.Series:
     try:
         return pl.Series(values, dtype=pl.String)
     except UnicodeEncodeError:
@@ -52,7 +52,7 @@ def amounts(counts: Array) -> Array:
     return counts.astype(np.int64) if (counts % 1 == 0).all() else counts
 
 
-def pair_rows(matching: Matching, pairs: Pairs, *, marks: bool = False) -> "pl.DataFrame":
+def pair_rows(matching: Matching, pairs: Pairs, *, marks: bool = False) -> pl.DataFrame:
     labels, quotes = series(matching.labels), matching.quotes(pairs)
     columns = {
         "document": series(matching.documents.ids(pairs.document)),
@@ -70,7 +70,7 @@ def pair_rows(matching: Matching, pairs: Pairs, *, marks: bool = False) -> "pl.D
     return pl.DataFrame(columns)
 
 
-def confusion(matching: Matching, wide: bool) -> "pl.DataFrame":
+def confusion(matching: Matching, wide: bool) -> pl.DataFrame:
     gold, pred, count = mistakes.confusion(matching, pool_invalid=wide)
     if not wide:
         column = series(matching.labels)
@@ -89,7 +89,7 @@ def confusion(matching: Matching, wide: bool) -> "pl.DataFrame":
     return pl.DataFrame(dict(zip(headers, [names[:size], *amounts(table[:size, :size]).T], strict=True)))
 
 
-def gains(found: mistakes.Gains, near_misses: Sequence[NearMiss] | None) -> "pl.DataFrame":
+def gains(found: mistakes.Gains, near_misses: Sequence[NearMiss] | None) -> pl.DataFrame:
     kind, label = pl.Series(mistakes.KINDS).gather(found.kind), take(series(found.labels), found.label)
     figures = {"count": amounts(found.count), "gain": found.gain, "score": found.score}
     frame = pl.DataFrame({"kind": kind, "label": label, **figures})
@@ -113,7 +113,7 @@ def score_columns(counts: Sequence[Array] | Array, beta: float) -> dict[str, Arr
     return {"tp": amounts(tp), "fp": amounts(fp), "fn": amounts(fn), **scores}
 
 
-def stacked(columns: Mapping[Label, Mapping[str, Array]]) -> "pl.DataFrame":
+def stacked(columns: Mapping[Label, Mapping[str, Array]]) -> pl.DataFrame:
     """Return each label's columns one under another, after a column `label` unless the only label is None."""
     frames = list(map(pl.DataFrame, columns.values()))
     if None in columns:
@@ -123,7 +123,7 @@ def stacked(columns: Mapping[Label, Mapping[str, Array]]) -> "pl.DataFrame":
     return pl.concat(frames, how="vertical_relaxed").insert_column(0, label)
 
 
-def slices(sliced: Slices, measure: Measure) -> "pl.DataFrame":
+def slices(sliced: Slices, measure: Measure) -> pl.DataFrame:
     names, counts = sliced.names, measure.narrow(sliced.counts)
     columns = score_columns(sum_by(counts.document, counts.counts, len(names)), measure.beta)
     # An average over labels does not follow from the summed counts.

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from typing import ParamSpec, Protocol, cast
+from typing import Protocol, cast
 
 from hitmiss.api.evaluation import Evaluation
 from hitmiss.core.options import described
@@ -10,10 +10,8 @@ from hitmiss.inputs.coded import UserData
 from hitmiss.tasks.registry import LabelOptions, Options, RecordOptions, SetOptions, SpanOptions, TagOptions
 from hitmiss.tasks.task import task_for
 
-Keywords = ParamSpec("Keywords")
 
-
-class EntryPoint(Protocol[Keywords]):
+class EntryPoint[**Keywords](Protocol):
     def __call__(
         self, gold: UserData, pred: UserData, *_: Keywords.args, **options: Keywords.kwargs
     ) -> Evaluation: ...
@@ -26,7 +24,7 @@ def evaluate(gold: UserData, pred: UserData, options: Options) -> Evaluation:
     return Evaluation(task.count(matching), matching, matching.documents.notices)
 
 
-def _entry_point(options_of: Callable[Keywords, Options]) -> EntryPoint[Keywords]:
+def _entry_point[**Keywords](options_of: Callable[Keywords, Options]) -> EntryPoint[Keywords]:
     """Return a function whose keywords, and their help, are a task's options."""
     kind = cast(type[Options], options_of)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence, Sized
 from dataclasses import replace
 from functools import cached_property
-from typing import TypeVar, cast
+from typing import cast
 
 import numpy as np
 
@@ -34,10 +34,8 @@ from hitmiss.tasks.matching import Matching
 from hitmiss.tasks.record_matching import RecordMatching
 from hitmiss.tasks.span_matching import SpanMatching
 
-Value = TypeVar("Value")
 
-
-def _shortcut(read: Callable[["Evaluation"], Value]) -> Value:
+def _shortcut[Value](read: Callable[[Evaluation], Value]) -> Value:
     """Return a read-only property, typed as its value."""
     return cast(Value, property(read))
 
@@ -218,7 +216,7 @@ class Evaluation(Result):
             raise InputError(summary.ROWS_NOT_KEPT)
         return order.gold_digest(), order.ids_digest()
 
-    def per_label(self, *, beta: float = 1.0) -> "pl.DataFrame":
+    def per_label(self, *, beta: float = 1.0) -> pl.DataFrame:
         """Return a row of counts and scores for each label."""
         counts = self.counts.of_classes()
         columns = dataframes.score_columns([counts.tp, counts.fp, counts.fn], beta)
@@ -228,19 +226,19 @@ class Evaluation(Result):
         apart = {} if self.counts.wrong is None else records.mistakes_apart(self.counts)
         return {kind: dataframes.amounts(part) for kind, part in apart.items()}
 
-    def pairs(self) -> "pl.DataFrame":
+    def pairs(self) -> pl.DataFrame:
         """Return gold and prediction side by side, hits included, with each row's credit and weight."""
         matching = self.matching(rows=True)
         pairs = mistakes.reported(matching.diagnosed, matching.reported)
         weight = np.ones(len(pairs.credit)) if pairs.weight is None else pairs.weight
         return dataframes.pair_rows(matching, pairs).with_columns(credit=pairs.credit, weight=weight)
 
-    def errors(self, *, marks: bool = False) -> "pl.DataFrame":
+    def errors(self, *, marks: bool = False) -> pl.DataFrame:
         """Return each mistake in its text. `marks` adds where each side starts and ends in the context."""
         matching = self.matching(rows=True)
         return dataframes.pair_rows(matching, mistakes.of(matching), marks=marks)
 
-    def common_errors(self) -> "pl.DataFrame":
+    def common_errors(self) -> pl.DataFrame:
         """Return each distinct mistake once, most frequent first, with its count and first document."""
         keys = "kind", "gold_label", "pred_label", "gold_text", "pred_text"
         rows = (
@@ -250,7 +248,7 @@ class Evaluation(Result):
         )
         return rows.sort("count", descending=True, maintain_order=True)
 
-    def confusion(self, *, wide: bool = False) -> "pl.DataFrame":
+    def confusion(self, *, wide: bool = False) -> pl.DataFrame:
         """Return (gold, pred, count) for each cell that is not 0, with null for nothing; or a matrix if `wide`."""
         return dataframes.confusion(self.matching(), wide)
 
@@ -266,7 +264,7 @@ class Evaluation(Result):
             raise InputError("Gains and slices need pooled counts. Score with another average than samples.")
         return measure
 
-    def gains(self, *, beta: float = 1.0) -> "pl.DataFrame":
+    def gains(self, *, beta: float = 1.0) -> pl.DataFrame:
         """Return how far the headline would rise if each kind of mistake, per label, were fixed."""
         found = mistakes.gains(self.matching(), self._pooling(beta), self.fbeta(beta))
         return dataframes.gains(found, self.near_misses if self.task == "records" else None)
@@ -276,7 +274,7 @@ class Evaluation(Result):
         """For records: the mistakes that a rule would forgive, and the values that stand in another field."""
         return near_misses(self._matching) if isinstance(self._matching, RecordMatching) else []
 
-    def by(self, values: UserData, *, beta: float = 1.0) -> "pl.DataFrame":
+    def by(self, values: UserData, *, beta: float = 1.0) -> pl.DataFrame:
         """Return the headline per slice: by a value per document, a gold column's name, or span "length"."""
         return dataframes.slices(self._slices(values), self._pooling(beta))
 

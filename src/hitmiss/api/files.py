@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 from hitmiss.api.evaluation import Evaluation
 from hitmiss.api.questions import NO_DIFFERENCE, completed
@@ -30,8 +29,6 @@ from hitmiss.inputs.sets import TOO_DEEP
 from hitmiss.tasks.registry import options_for
 from hitmiss.tasks.task import task_for
 
-Outcome = TypeVar("Outcome")
-Run = TypeVar("Run", bound=Result)
 Given = Mapping[str, UserData]
 
 
@@ -75,11 +72,13 @@ class Files:
     def evaluate(self) -> list[Evaluation]:
         return self.asking(self.evaluated, differences)
 
-    def by_system(self, results: Sequence[Run]) -> list[list[Run]]:
+    def by_system[Run: Result](self, results: Sequence[Run]) -> list[list[Run]]:
         each = iter(results)
         return [list(islice(each, len(paths))) for paths in self.runs]
 
-    def asking(self, work: Callable[[Given], Outcome], describe: Callable[[Outcome], str]) -> Outcome:
+    def asking[Outcome](
+        self, work: Callable[[Given], Outcome], describe: Callable[[Outcome], str]
+    ) -> Outcome:
         """Return what `work` gives. If it has a question, offer only the answers with which it runs."""
 
         def attempt(further: Mapping[str, OptionValue]) -> str:
@@ -130,7 +129,7 @@ class Files:
             results.append(self.signed(result, reading, given))
         return results
 
-    def signed(self, result: Run, reading: Reading, given: Given) -> Run:
+    def signed[Run: Result](self, result: Run, reading: Reading, given: Given) -> Run:
         """Return a result that says how its files were read."""
         paths = self._gold, *(path for paths in self.runs for path in paths), *self._lookups
         result.origin, result.sources = str(reading.layout), [Path(path).absolute() for path in paths]

@@ -56,7 +56,7 @@ class Ranking(Shown):
         """Each later system's comparison with the one that was given first."""
         return self.comparisons[: len(self.standings) - 1]
 
-    def per_document(self) -> "pl.DataFrame":
+    def per_document(self) -> pl.DataFrame:
         """Return what each document gained or lost in each system, against the one that was given first."""
         frames = (
             each.per_document().select(pl.lit(printable(each.names[1], 300)).alias("system"), pl.all())

@@ -128,7 +128,7 @@ class Threshold(Shown):
         """Return the answers for new scores: an array of labels, a matrix of booleans, or lists of names or spans."""
         return self._cutter.apply(scores, self.thresholds)
 
-    def __getitem__(self, label: Label) -> "Threshold":
+    def __getitem__(self, label: Label) -> Threshold:
         """Return one label's own result, which applies to one score per row."""
         if label not in self.labels:
             raise InputError(f"There is no threshold for {quoted(label)}.")
@@ -139,7 +139,7 @@ class Threshold(Shown):
 
     __iter__ = None
 
-    def curve(self) -> "pl.DataFrame":
+    def curve(self) -> pl.DataFrame:
         """Return the counts and scores at each distinct score, per label if there are several."""
 
         def columns(sweep: Sweep) -> dict[str, UserData]:

@@ -5,7 +5,6 @@ import re
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import typer
 
@@ -24,7 +23,6 @@ from hitmiss.display.explanations import Explanation
 from hitmiss.display.listings import run_table
 from hitmiss.display.tables import Table
 
-Named = TypeVar("Named")
 TABLE_FORMATS = {"tex": Table.to_latex, "csv": Table.to_csv}
 
 
@@ -48,7 +46,7 @@ def changes_format(changes: str, output: str, inputs: Inputs) -> str:
     return format_of(changes, *FORMATS)
 
 
-def without_folders(results: Mapping[str, Named]) -> dict[str, Named]:
+def without_folders[Named](results: Mapping[str, Named]) -> dict[str, Named]:
     """Return systems whose names are paths under the shortest endings that tell them apart."""
     parts = [Path(name).parts for name in results]
     for kept in range(1, max(map(len, parts))):

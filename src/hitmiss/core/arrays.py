@@ -4,13 +4,12 @@ import math
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import repeat
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-Result = TypeVar("Result")
 
 NONE = -1
 """The code of an absent label, item or row."""
@@ -141,7 +140,7 @@ def without(size: int, taken: Array) -> Array:
     return np.flatnonzero(free)
 
 
-def take_rows(table: Result, rows: Array) -> Result:
+def take_rows[Result](table: Result, rows: Array) -> Result:
     """Return these rows of a dataclass whose fields are columns, or None. Fields may share one array."""
     distinct = {id(column): column for column in vars(table).values()}
     taken = {key: None if column is None else column[rows] for key, column in distinct.items()}
@@ -156,7 +155,7 @@ def tally(codes: Array, size: int, weights: Array | None = None) -> Array:
     return np.bincount(codes, weights, size)
 
 
-def over_chunks(work: Callable[[slice], Result], rows: int, chunk: int = CHUNK) -> list[Result]:
+def over_chunks[Result](work: Callable[[slice], Result], rows: int, chunk: int = CHUNK) -> list[Result]:
     """Return `work` for each cache-sized slice of the rows, in order, on threads when there are many."""
     if rows <= chunk:
         return [work(slice(None))]

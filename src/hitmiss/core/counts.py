@@ -92,7 +92,7 @@ class Counts:
         """Return the macro average as scikit-learn takes it, with a class for each distinct invalid answer."""
         return replace(self, classes=None).macro
 
-    def of_classes(self) -> "Counts":
+    def of_classes(self) -> Counts:
         """Return the counts without the invalid answers."""
         if self.classes in (None, len(self.labels)):
             return self
@@ -100,7 +100,7 @@ class Counts:
         tn = None if self.tn is None else self.tn[: self.classes]
         return replace(self, labels=self.labels[: self.classes], tp=tp, fp=fp, fn=fn, tn=tn)
 
-    def with_invalid_pooled(self) -> "Counts":
+    def with_invalid_pooled(self) -> Counts:
         """Return the classes, and then one label for all invalid answers if there are any."""
         if self.classes in (None, len(self.labels)):
             return self
@@ -149,7 +149,7 @@ class Counts:
     def __iter__(self) -> Iterator[Label]:
         return iter(self.labels)
 
-    def __add__(self, other: "Counts") -> "Counts":
+    def __add__(self, other: Counts) -> Counts:
         if not isinstance(other, Counts):
             return NotImplemented
         unlike = difference(self.options, other.options)
@@ -177,7 +177,7 @@ class Counts:
         total = Counts(labels, tp, fp, fn, tn, rows, correct, self.spelling, chances, classes, self.options)
         return total if self.wrong is None else replace(total, wrong=wrong)
 
-    def __radd__(self, other: object) -> "Counts":
+    def __radd__(self, other: object) -> Counts:
         # sum() starts from 0.
         return self if other == 0 else NotImplemented
 
@@ -205,7 +205,7 @@ class Counts:
     def _gold_labels(self) -> set[Label]:
         return {self.labels[position] for position in np.flatnonzero(self.tp + self.fn).tolist()}
 
-    def _united_labels(self, other: "Counts") -> tuple[tuple[Label, ...], dict[Label, Label]]:
+    def _united_labels(self, other: Counts) -> tuple[tuple[Label, ...], dict[Label, Label]]:
         """Return the labels of a sum, and the predicted spellings that only the other batch's gold resolves."""
         gold = self._gold_labels() | other._gold_labels()
         both = self.labels + other.labels

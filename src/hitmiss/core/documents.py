@@ -40,7 +40,7 @@ class DocumentCounts:
         own = np.ones(self.documents) if self.weight is None else self.weight
         return own if self.members is None else self.members
 
-    def with_chances(self, each: float) -> "DocumentCounts":
+    def with_chances(self, each: float) -> DocumentCounts:
         """Return the counts with a fourth row: the chances to answer, of which a document has `each`."""
         every, entries = np.arange(self.documents), len(self.document)
         counts = np.zeros((4, entries + len(every)))
@@ -52,13 +52,13 @@ class DocumentCounts:
         """Return TP, FP and FN per label, with shape (3, labels)."""
         return sum_by(self.label, self.counts * self.repeats[self.document], self.labels)
 
-    def pooled(self) -> "DocumentCounts":
+    def pooled(self) -> DocumentCounts:
         """Return the counts as if there were one label, with one entry per document."""
         every = np.arange(self.documents)
         counts = sum_by(self.document, self.counts, self.documents)
         return replace(self, document=every, label=np.zeros_like(every), counts=counts, labels=1)
 
-    def of_labels(self, first: int, size: int) -> "DocumentCounts":
+    def of_labels(self, first: int, size: int) -> DocumentCounts:
         """Return the counts of some consecutive labels alone."""
         if size == self.labels:
             return self
@@ -66,10 +66,10 @@ class DocumentCounts:
         document, label, counts = self.document[rows], self.label[rows] - first, self.counts[:, rows]
         return replace(self, document=document, label=label, counts=counts, labels=size)
 
-    def recoded(self, codes: Array, labels: int) -> "DocumentCounts":
+    def recoded(self, codes: Array, labels: int) -> DocumentCounts:
         return replace(self, label=codes[self.label], labels=labels)
 
-    def __add__(self, other: "DocumentCounts") -> "DocumentCounts":
+    def __add__(self, other: DocumentCounts) -> DocumentCounts:
         """Return the documents of both, which must share their label codes."""
         document = np.append(self.document, other.document + self.documents)
         label, counts = np.append(self.label, other.label), np.hstack([self.counts, other.counts])
@@ -78,13 +78,13 @@ class DocumentCounts:
         members = None if self.members is None else np.append(self.members, other.sizes)
         return DocumentCounts(document, label, counts, self.labels, repeats, weight, members)
 
-    def plus(self, other: "DocumentCounts", times: float = 1.0) -> "DocumentCounts":
+    def plus(self, other: DocumentCounts, times: float = 1.0) -> DocumentCounts:
         """Return each document's counts with a multiple of another system's added."""
         document, label = np.append(self.document, other.document), np.append(self.label, other.label)
         counts = np.hstack([self.counts, times * other.counts])
         return replace(self, document=document, label=label, counts=counts)
 
-    def merged(self) -> "DocumentCounts":
+    def merged(self) -> DocumentCounts:
         """Return one entry per document and label, sorted by both."""
         keys = self.document * self.labels + self.label
         if (keys[1:] > keys[:-1]).all():
@@ -93,13 +93,13 @@ class DocumentCounts:
         document, label = np.divmod(cells, max(self.labels, 1))
         return replace(self, document=document, label=label, counts=sum_by(cell, self.counts, len(cells)))
 
-    def grouped(self, group: Array, groups: int) -> "DocumentCounts":
+    def grouped(self, group: Array, groups: int) -> DocumentCounts:
         """Return the counts with each group of documents as one document."""
         counts = self.counts if (self.repeats == 1).all() else self.counts * self.repeats[self.document]
         once, members = np.ones(groups, np.intp), np.bincount(group, self.sizes * self.repeats, groups)
         return DocumentCounts(group[self.document], self.label, counts, self.labels, once, None, members)
 
-    def take(self, documents: Array, repeats: Array) -> "DocumentCounts":
+    def take(self, documents: Array, repeats: Array) -> DocumentCounts:
         """Return these documents, renumbered. The entries must be sorted by document."""
         sizes = np.bincount(self.document, minlength=self.documents)
         rows = expand(offsets(sizes)[documents], sizes[documents])
@@ -116,7 +116,7 @@ class DocumentCounts:
         np.add.at(prints, self.document, entry * self.counts.any(axis=0))
         return prints
 
-    def collapsed(self) -> tuple["DocumentCounts", Array]:
+    def collapsed(self) -> tuple[DocumentCounts, Array]:
         """Return identical documents as one with `repeats`, and which of those each document became."""
         merged = self.merged()
         kinds, kind = ranked(merged.fingerprints())

@@ -90,7 +90,7 @@ def harmonic_mean(values: ArrayLike, *, axis: int | None = None) -> Any:
 def _numbers(values: ArrayLike, name: str) -> Array:
     try:
         numbers = np.asarray(values, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{name} must be a number or an array of numbers.") from None
     if (numbers < 0).any():
         raise InputError(f"{name} cannot be negative, but one is {numbers[numbers < 0].flat[0]:g}.")

@@ -7,13 +7,10 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from itertools import islice
 from types import FrameType
-from typing import Self, TypeVar
+from typing import Self
 
 from hitmiss.core.errors import DataWarning
 from hitmiss.core.formatting import counted
-
-At = TypeVar("At")
-Where = Callable[[At], str]
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,8 +27,13 @@ class Notice:
     details: tuple[str, ...] = ()
 
     @classmethod
-    def of(
-        cls, kind: str, places: Collection[At], template: str, where: Where[At] = str, lost: bool = False
+    def of[At](
+        cls,
+        kind: str,
+        places: Collection[At],
+        template: str,
+        where: Callable[[At], str] = str,
+        lost: bool = False,
     ) -> list[Self]:
         """Return a notice of what happened in these places, or none if there are none."""
         return [cls(kind, len(places), template, where(first), lost) for first in islice(places, 1)]

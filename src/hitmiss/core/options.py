@@ -2,9 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
-from typing import TypeVar
-
-Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -19,7 +16,7 @@ class About:
     negatable: bool = False
 
 
-def option(default: Value, about: About) -> Value:
+def option[Value](default: Value, about: About) -> Value:
     return field(default=default, metadata={"about": about})
 
 
@@ -27,7 +24,7 @@ def described(options: type) -> dict[str, About]:
     return {each.name: each.metadata["about"] for each in fields(options)}
 
 
-def only_set(options: Mapping[str, Value]) -> dict[str, Value | list[object]]:
+def only_set[Value](options: Mapping[str, Value]) -> dict[str, Value | list[object]]:
     """Return the options that were set. None may be an iterator, as they are read more than once."""
     return {
         name: list(value) if isinstance(value, Iterator) else value

@@ -24,7 +24,7 @@ class Pairs:
     shifted: Array | None = None
     """Whether the two items cover different text."""
 
-    def take(self, rows: Array) -> "Pairs":
+    def take(self, rows: Array) -> Pairs:
         return take_rows(self, rows)
 
     def earned_and_lost(self) -> tuple[Array, Array]:

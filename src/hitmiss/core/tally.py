@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,17 +17,16 @@ from hitmiss.core.spelling import Label
 
 MAX_ENTRIES = 200_000
 """The most (kind of document, label) entries that a condensed tally keeps."""
-Value = TypeVar("Value")
 
 
-class Lazy(Generic[Value]):
+class Lazy[Value]:
     """Call it for a value that is worked out once. It pickles as the value, so its makings stay behind."""
 
     def __init__(self, make: Callable[[], Value]) -> None:
         self._make: Callable[[], Value] | None = make
 
     @staticmethod
-    def of(value: Value) -> "Lazy[Value]":
+    def of(value: Value) -> Lazy[Value]:
         return Lazy(lambda: value)
 
     def __call__(self) -> Value:
@@ -75,7 +74,7 @@ class Slices:
     ordered: bool = False
     """Whether the names already stand in the order in which they should be shown."""
 
-    def __add__(self, other: "Slices") -> "Slices":
+    def __add__(self, other: Slices) -> Slices:
         place: dict[Label, int] = {}
         group = np.array([place.setdefault(name, len(place)) for name in self.names + other.names], np.intp)
         documents = np.bincount(group, np.concatenate([self.documents, other.documents])).astype(int)
@@ -201,7 +200,7 @@ class Tally:
         group, entry = np.divmod(kinds, counts.documents)
         return counts.merged().take(entry, np.bincount(kind)).grouped(group, groups)
 
-    def condensed(self) -> "Tally":
+    def condensed(self) -> Tally:
         """Return the tally with identical documents as one, so that its size does not grow with their number."""
         documents, _ = self.per_document().collapsed()
         per_label = self.per_label and len(documents.label) <= MAX_ENTRIES
@@ -210,7 +209,7 @@ class Tally:
         unordered = replace(self, order=None, groups=groups, group_of_document=None)
         return replace(unordered, per_document=kept, per_label=per_label)
 
-    def __add__(self, other: "Tally") -> "Tally":
+    def __add__(self, other: Tally) -> Tally:
         if not isinstance(other, Tally):
             return NotImplemented
         counts = self.counts + other.counts
@@ -238,7 +237,7 @@ class Tally:
         total = Tally(self.task, self.settings, counts, self.positive, size, both, order, groups)
         return replace(total, slices=slices, per_label=per_label)
 
-    def __radd__(self, other: object) -> "Tally":
+    def __radd__(self, other: object) -> Tally:
         # sum() starts from 0.
         return self if other == 0 else NotImplemented
 

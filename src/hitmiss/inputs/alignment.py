@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Generic, Literal, Self, TypeVar
+from typing import Literal, Self
 
 import numpy as np
 
@@ -21,11 +21,10 @@ from hitmiss.inputs.source import Ids, pandas_index
 
 Side = Literal["gold", "pred"]
 SIDES: tuple[Side, Side] = ("gold", "pred")
-Parsed = TypeVar("Parsed", bound=Annotations)
 
 
 @dataclass
-class Aligned(Generic[Parsed]):
+class Aligned[Parsed: Annotations]:
     """Gold and pred with one entry each per scored document, and the way back to the user's rows."""
 
     gold: Parsed
@@ -130,7 +129,9 @@ class Aligned(Generic[Parsed]):
         return replace(self, gold=gold, pred=pred, gold_rows=ours, pred_rows=theirs)
 
 
-def align(gold: Parsed, pred: Parsed, noun: str, keep_strays: bool = False) -> Aligned[Parsed]:
+def align[Parsed: Annotations](
+    gold: Parsed, pred: Parsed, noun: str, keep_strays: bool = False
+) -> Aligned[Parsed]:
     """Return pred in gold's order. A stray, whose id gold lacks, is left out or kept with its gold missing."""
     ours, theirs = gold.origin, pred.origin
     _check_same_order(ours.pandas_index, theirs.pandas_index, "pred")
@@ -147,7 +148,9 @@ def align(gold: Parsed, pred: Parsed, noun: str, keep_strays: bool = False) -> A
     return documents
 
 
-def _join(documents: Aligned[Parsed], ours: Ids, theirs: Ids, noun: str, keep_strays: bool) -> None:
+def _join[Parsed: Annotations](
+    documents: Aligned[Parsed], ours: Ids, theirs: Ids, noun: str, keep_strays: bool
+) -> None:
     rows = find_rows(ours, theirs)
     strays = without(len(theirs), rows[rows != NONE])
     gold, pred = documents.gold.origin, documents.pred.origin

@@ -50,7 +50,7 @@ class Annotations:
         columns = self._taken(self.PER_DOCUMENT, rows)
         if self.lengths is None:
             return replace(self, **columns, **self._taken(self.PER_ITEM, rows))
-        lengths = np.append(self.lengths, 0)[rows]
+        lengths = np.append(self.lengths, [0])[rows]
         absent = np.append(np.zeros(len(self), bool) if self.absent is None else self.absent, True)[rows]
         items = expand(offsets(self.lengths)[rows], lengths)
         return replace(self, lengths=lengths, absent=absent, **columns, **self._taken(self.PER_ITEM, items))

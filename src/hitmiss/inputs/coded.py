@@ -8,7 +8,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from itertools import count
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -17,10 +17,9 @@ from hitmiss.core.arrays import CHUNK, NONE, Array, over_chunks, ranked, represe
 from hitmiss.core.errors import InputError
 from hitmiss.core.formatting import quoted
 
-UserData: TypeAlias = Any
+type UserData = Any
 """Whatever a user passes. It is read by what it can do, so that no library is imported just to check a type."""
 
-Value = TypeVar("Value")
 _BUILT_IN = frozenset({str, int, float, bool, tuple, type(None)})
 _UNORDERED = str, bytes, Set, Mapping
 _OTHERS = "For several labels per row use evaluate_sets, and for tagged sentences use evaluate_tags."
@@ -36,7 +35,7 @@ class Coded:
     def __len__(self) -> int:
         return len(self.codes)
 
-    def take(self, rows: Array) -> "Coded":
+    def take(self, rows: Array) -> Coded:
         """Return these rows, with None where a row is NONE."""
         absent = rows == NONE
         if not absent.any():
@@ -75,7 +74,7 @@ class Coded:
         blank = list(map(is_missing, self.values))
         return self.lookup(blank, bool) if any(blank) else None
 
-    def mapped(self, convert: Callable[[UserData], UserData]) -> "Coded":
+    def mapped(self, convert: Callable[[UserData], UserData]) -> Coded:
         """Return the column with each value converted. Values that become equal share a code."""
         code: dict[UserData, int] = {}
         table = [code.setdefault(convert(value), len(code)) for value in self.values]
@@ -87,7 +86,7 @@ class Coded:
         return self.lookup(list(map(test, self.values)), bool)
 
     @classmethod
-    def constant(cls, value: UserData, rows: int) -> "Coded":
+    def constant(cls, value: UserData, rows: int) -> Coded:
         return cls(np.zeros(rows, np.uint8), [value])
 
     def to_list(self) -> list[UserData]:
@@ -108,7 +107,7 @@ class Bits(Coded):
         return np.unpackbits(self.words.view(np.uint8), count=self._rows)
 
 
-def numbered(values: Sequence[Value]) -> tuple[Array, list[Value]]:
+def numbered[Value](values: Sequence[Value]) -> tuple[Array, list[Value]]:
     """Return each value's number, and the distinct values just as they were given."""
     number = defaultdict[Value, int](count().__next__)
     return np.fromiter(map(number.__getitem__, values), np.int32, len(values)), list(number)
@@ -156,7 +155,7 @@ def as_numbers(values: UserData, name: str) -> Array:
             return np.array(flat, float).reshape(numbers.shape)
         if numbers.dtype.kind not in "biuf":
             raise ValueError
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{name} must be numbers, in rows of equal length.") from None
     return numbers if numbers.dtype.kind == "f" else numbers.astype(float)
 

@@ -26,13 +26,13 @@ class Ragged:
     def __len__(self) -> int:
         return len(self.lengths)
 
-    def take(self, rows: Array) -> "Ragged":
+    def take(self, rows: Array) -> Ragged:
         """Return these documents, with a missing one where a row is NONE."""
-        lengths = np.append(self.lengths, 0)[rows]
+        lengths = np.append(self.lengths, [0])[rows]
         absent = np.append(np.zeros(len(self), bool) if self.absent is None else self.absent, True)[rows]
         return Ragged(take(self.flat, expand(offsets(self.lengths)[rows], lengths)), lengths, absent)
 
-    def keep(self, items: Array) -> "Ragged":
+    def keep(self, items: Array) -> Ragged:
         """Return the same documents with only the items that a mask keeps."""
         rows = np.flatnonzero(items)
         return Ragged(take(self.flat, rows), np.diff(rows.searchsorted(offsets(self.lengths))), self.absent)
@@ -63,7 +63,7 @@ def take(values: UserData, rows: Array) -> UserData:
     if isinstance(values, np.ndarray) and not (rows == NONE).any():
         return values[rows]
     if isinstance(values, np.ndarray) and values.dtype.kind == "f":
-        return np.append(values, np.nan)[rows]
+        return np.append(values, [np.nan])[rows]
     return list(map([*as_list(values), None].__getitem__, rows.tolist()))
 
 

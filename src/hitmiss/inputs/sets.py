@@ -37,7 +37,7 @@ class Names(Annotations):
 
     PER_ITEM = (*Annotations.PER_ITEM, "field")
 
-    def with_columns(self, columns: Sequence[Label]) -> "Names":
+    def with_columns(self, columns: Sequence[Label]) -> Names:
         return replace(self, label=Coded(self.label.codes, columns), columns=columns)
 
 
@@ -77,7 +77,7 @@ def _class_scores(document: Mapping[str, UserData], origin: Origin) -> list[dict
     try:
         pairs = zip(document["labels"], document["scores"], strict=True)
         return [{"label": label, "score": score} for label, score in pairs]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{origin.name}: {quoted(dict(document))} needs one score for each label.") from None
 
 

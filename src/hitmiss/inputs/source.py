@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from hitmiss.inputs.coded import UserData
 if TYPE_CHECKING:
     import polars as pl
 
-Ids: TypeAlias = "list[Label] | pl.Series"
+type Ids = list[Label] | pl.Series
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Origin:
 
     name: str
     """What messages call this side: "gold", "pred" or a file's name."""
-    ids: "Ids | None" = None
+    ids: Ids | None = None
     """A distinct id for each document."""
     lines: Array | None = None
     """Where in its file each document starts."""
@@ -38,7 +38,7 @@ class Origin:
     faults: Array | None = None
     """Why each document's reply is unusable, or "" where it is not."""
 
-    def of_rows(self, rows: Array, ids: "Ids | None") -> "Origin":
+    def of_rows(self, rows: Array, ids: Ids | None) -> "Origin":
         lines, files = (None if each is None else each[rows] for each in (self.lines, self.files))
         faults = None if self.faults is None else np.append(self.faults, "")[rows]
         return replace(self, ids=ids, lines=lines, files=files, faults=faults)

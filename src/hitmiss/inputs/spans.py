@@ -151,7 +151,7 @@ def _one_by_one(spans: Ragged, found: _Findings, where: Callable[[int, int], str
                     found.rejected.append(document)
                 else:
                     rows += _read(item, found)
-            except (TypeError, ValueError):
+            except TypeError, ValueError:
                 cause = f"{where(document, position)}: {quoted(item)} is not a span."
                 forms = "Give (start, end, label), or a mapping with the keys start, end and label"
                 raise InputError(f"{cause} {forms}. Offsets are whole numbers, without quotes.") from None

@@ -52,7 +52,7 @@ def label_names(id2label: UserData) -> dict[int, Label]:
         if isinstance(id2label, str):
             raise TypeError
         return {int(number): label for number, label in pairs}
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         wanted = "id2label must map each id to its label, or list the labels"
         raise InputError(f"{wanted}, not {quoted(id2label)}.") from None
 

@@ -142,7 +142,7 @@ def _place(name: str, system: Any) -> tuple[float, float]:
         return system.precision, system.recall
     try:
         precision, recall = map(float, system)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"Cannot mark {printable(name)}. Give a result, or (precision, recall).") from None
     return precision, recall
 

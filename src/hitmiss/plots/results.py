@@ -96,7 +96,7 @@ def confusion(result: Evaluation, *, limit: int = 25, ax: "Axes | None" = None) 
     edges = np.arange(size + 1) - 0.5
     colours = np.where(cells[..., None] > 0, shades, _EMPTY)
     ax.pcolormesh(edges, edges, colours, edgecolor="white", lw=2 if size <= _NUMBERED else 0.3)
-    for row, column in np.argwhere(cells) if size <= _NUMBERED else ():
+    for row, column in np.argwhere(cells).tolist() if size <= _NUMBERED else ():
         words = number(cells[row, column])
         points = min(11, 100 * side / size / max(len(words), 4))
         ax.text(column, row, words, ha="center", va="center", size=points, color=INK)

@@ -32,7 +32,7 @@ class _Found:
     tally: Tally | None = None
     notices: list[Notice] = field(default_factory=list)
 
-    def __add__(self, other: "_Found") -> "_Found":
+    def __add__(self, other: _Found) -> _Found:
         ours, theirs = self.tally, other.tally
         tally = (ours + theirs).condensed() if ours and theirs else ours or theirs
         merged = merge_notices(self.notices + other.notices)

@@ -4,7 +4,7 @@ import pickle
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial, reduce
 from operator import add
-from typing import NamedTuple, Protocol, Self, TypeVar
+from typing import NamedTuple, Protocol, Self
 
 import narwhals as nw
 import polars as pl
@@ -28,10 +28,9 @@ class _Addable(Protocol):
     def __add__(self, other: Self, /) -> Self: ...
 
 
-Sum = TypeVar("Sum", bound=_Addable)
-
-
-def add_up(frame: nw.LazyFrame[UserData], columns: list[str], work: Callable[[Batch], Sum], zero: Sum) -> Sum:
+def add_up[Sum: _Addable](
+    frame: nw.LazyFrame[UserData], columns: list[str], work: Callable[[Batch], Sum], zero: Sum
+) -> Sum:
     """Return the sum of what `work` gives for every batch of these columns."""
     engine = frame.implementation
     if engine.is_spark_like():
@@ -44,7 +43,7 @@ def add_up(frame: nw.LazyFrame[UserData], columns: list[str], work: Callable[[Ba
     raise InputError(f"Columns of lists cannot be read from {engine}. Pass a Polars, DuckDB or Spark table.")
 
 
-def _in_turn(work: Callable[[Batch], Sum], zero: Sum, batches: Iterable[UserData]) -> Sum:
+def _in_turn[Sum: _Addable](work: Callable[[Batch], Sum], zero: Sum, batches: Iterable[UserData]) -> Sum:
     def parts() -> Iterator[Sum]:
         first = 0
         for rows in map(pl.DataFrame, batches):
@@ -56,7 +55,7 @@ def _in_turn(work: Callable[[Batch], Sum], zero: Sum, batches: Iterable[UserData
     return _total(parts(), zero)
 
 
-def _total(parts: Iterable[Sum], zero: Sum) -> Sum:
+def _total[Sum: _Addable](parts: Iterable[Sum], zero: Sum) -> Sum:
     """Return the sum, adding parts of like size so that a growing list of labels is not copied for every batch."""
     pending: list[Sum] = []
     for number, part in enumerate(parts, 1):
@@ -66,7 +65,9 @@ def _total(parts: Iterable[Sum], zero: Sum) -> Sum:
     return reduce(add, pending, zero)
 
 
-def _on_spark(table: UserData, columns: list[str], work: Callable[[Batch], Sum], zero: Sum) -> Sum:
+def _on_spark[Sum: _Addable](
+    table: UserData, columns: list[str], work: Callable[[Batch], Sum], zero: Sum
+) -> Sum:
     names = ["`" + name.replace("`", "``") + "`" for name in columns]
     rows = table.selectExpr(*names, f"spark_partition_id() as {_PARTITION}")
     parts = rows.mapInArrow(partial(_shipped, partial(_in_turn, work, zero)), "sum binary")
@@ -75,7 +76,7 @@ def _on_spark(table: UserData, columns: list[str], work: Callable[[Batch], Sum],
     return _total((_unpacked(row[0]) for row in sums.collect()), zero)
 
 
-def _of_shipped(zero: Sum, batches: Iterable[UserData]) -> Sum:
+def _of_shipped[Sum: _Addable](zero: Sum, batches: Iterable[UserData]) -> Sum:
     return _total((_unpacked(packed.as_py()) for batch in batches for packed in batch.column(0)), zero)
 
 

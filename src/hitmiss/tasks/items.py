@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 
@@ -33,9 +33,6 @@ class Items:
         return take_rows(self, rows)
 
 
-Kind = TypeVar("Kind", bound=Items)
-
-
 @dataclass
 class Links:
     """Gold and predicted items that belong together, by their rows."""
@@ -45,13 +42,13 @@ class Links:
     credit: Array
 
     @classmethod
-    def of(cls, gold: Array, pred: Array, credit: float = 1.0) -> "Links":
+    def of(cls, gold: Array, pred: Array, credit: float = 1.0) -> Links:
         return cls(gold, pred, np.broadcast_to(credit, len(gold)))
 
-    def __add__(self, other: "Links") -> "Links":
+    def __add__(self, other: Links) -> Links:
         return Links(*map(np.append, vars(self).values(), vars(other).values()))
 
-    def take(self, rows: Array) -> "Links":
+    def take(self, rows: Array) -> Links:
         return take_rows(self, rows)
 
     def leftovers(self, gold: Items, pred: Items) -> tuple[Array, Array]:
@@ -76,7 +73,7 @@ class ItemMatching(Matching):
         """Built anew on each use, which is quick, and spares keeping a second copy of every item."""
         return self._paired(self.links)
 
-    def _distinct(self, side: Side, items: Kind, keys: Array, noun: str) -> tuple[Kind, Array]:
+    def _distinct[Kind: Items](self, side: Side, items: Kind, keys: Array, noun: str) -> tuple[Kind, Array]:
         """Return the most confident item of each key, in key order, and those keys."""
         if (keys[1:] > keys[:-1]).all():
             return items, keys
@@ -142,7 +139,7 @@ class ItemMatching(Matching):
 def at(column: Array, rows: Array | None) -> Array:
     """Return a column's values at these rows, with NONE where a row is NONE."""
     assert rows is not None
-    values: Array = np.append(column, NONE)[rows]
+    values: Array = np.append(column, [NONE])[rows]
     return values
 
 

@@ -106,7 +106,7 @@ def _read_date(text: str, convention: str) -> str | None:
         if (one.year, one.month) != (other.year, other.month):
             return None
         moment = one.astimezone(UTC).replace(tzinfo=None) if one.tzinfo else one
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         return None
     return moment.isoformat().removesuffix("T00:00:00") if one == other else one.isoformat()[:7]
 

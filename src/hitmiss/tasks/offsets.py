@@ -129,7 +129,7 @@ class Units:
         if not len(items := np.flatnonzero(wrong)):
             return
         if len(items) * 2 > len(stored) and not self._given:
-            item = items[0]
+            item = int(items[0])
             found = (texts[spans.locate(item)[0]] or "")[spans.start[item] : spans.end[item]]
             cause = f"{self._documents.where_item(side, item)}: the span says {quoted(stored[item])}, "
             cause += f"but the text has {quoted(found)} there. Most spans are off like this."

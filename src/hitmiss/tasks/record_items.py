@@ -115,8 +115,8 @@ def _readings(planting: Planting, alignment: Alignment) -> list[Notice]:
     def example(value: int) -> str:
         return f"{planting.where(value)}: {quoted(leaf[value])}"
 
-    def read_as(hit: int) -> str:
-        return f"{example(hit)} as {quoted(leaf[alignment.partner[hit]])}"
+    def read_as(hit: np.intp) -> str:
+        return f"{example(int(hit))} as {quoted(leaf[alignment.partner[hit]])}"
 
     otherwise = hits[planting.written[hits] != planting.written[alignment.partner[hits]]]
     notices = Notice.of("respelled", otherwise, "Matched {value} that gold writes otherwise", read_as)

@@ -22,7 +22,7 @@ class Survey(NamedTuple):
     traits: Set[str] = frozenset()
     """What some document shows, in a task's own words."""
 
-    def __or__(self, other: "Survey") -> "Survey":
+    def __or__(self, other: Survey) -> Survey:
         return Survey(self.labels | other.labels, self.traits | other.traits)
 
 

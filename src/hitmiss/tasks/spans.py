@@ -74,7 +74,7 @@ class SpanTask(Task[SpanOptions, SpanLists]):
             raise InputError(f"{cause} is empty or reversed. {advice}")
         unplaced = np.flatnonzero(~placed)
         if len(unplaced) and side == "gold":
-            where = documents.where_item(side, unplaced[0])
+            where = documents.where_item(side, int(unplaced[0]))
             raise InputError(f"{where}: a gold span has no offsets. Add them, or score names as sets.")
         documents.note_items(side, unplaced, "no_offsets", "Counted {prediction} with no offsets as junk")
         return spans if documents.gold.texts is None else self._fitted(documents, side, placed)

@@ -5,7 +5,7 @@ from collections.abc import Set
 from dataclasses import replace
 from importlib import import_module
 from numbers import Real
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -16,7 +16,8 @@ from hitmiss.core.formatting import quoted
 from hitmiss.core.measure import AVERAGES
 from hitmiss.core.spelling import Label
 from hitmiss.core.tally import Lazy, Order, Tally, TaskNames
-from hitmiss.inputs.alignment import Aligned, Parsed, align
+from hitmiss.inputs.alignment import Aligned, align
+from hitmiss.inputs.annotations import Annotations
 from hitmiss.inputs.coded import UserData
 from hitmiss.inputs.replies import sources as replies
 from hitmiss.inputs.replies.texts import pattern_of
@@ -27,11 +28,10 @@ from hitmiss.tasks.settings import Settings, Survey, as_labels, resolve_labels
 
 _LISTED_FAULTS = 10
 _UNSIGNED = PER_DOCUMENT | {"id2label"}
-_CLASSES: dict[str, type["Task[UserData, UserData]"]] = {}
-Own = TypeVar("Own", bound=Options)
+_CLASSES: dict[str, type[Task[UserData, UserData]]] = {}
 
 
-class Task(ABC, Generic[Own, Parsed]):
+class Task[Own: Options, Parsed: Annotations](ABC):
     names: ClassVar[TaskNames]
     reads_json: ClassVar[bool] = True
     """Whether a document that is a string holds JSON. `parse` gets it decoded, or None if it is unusable."""
@@ -132,7 +132,7 @@ class Task(ABC, Generic[Own, Parsed]):
     def match(self, documents: Aligned[Parsed], settings: Settings) -> Matching:
         """Return which predicted items match which gold items."""
 
-    def check_options(self, seen: Set[Label]) -> None:
+    def check_options(self, seen: Set[Label]) -> None:  # noqa: B027
         """Refuse an option that names nothing in any matching's `seen`."""
 
     def count(self, matching: Matching) -> Tally:

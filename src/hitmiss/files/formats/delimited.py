@@ -34,7 +34,7 @@ class Delimiting:
     skipped_lines: int
 
 
-def _reader(lines: Iterable[str], separator: str, quoted: bool = True, strict: bool = False) -> "_csv.Reader":
+def _reader(lines: Iterable[str], separator: str, quoted: bool = True, strict: bool = False) -> _csv.Reader:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
     quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     return csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=strict)

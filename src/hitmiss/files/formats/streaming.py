@@ -30,7 +30,7 @@ class Stream:
     _form: delimited.Delimiting | None = None
 
     @classmethod
-    def open(cls, source: PathLike, settings: Settings) -> "Stream | None":
+    def open(cls, source: PathLike, settings: Settings) -> Stream | None:
         """Return a stream, or None for a file that is small or that must be read whole."""
         path, name = Path(source), detection.name_of(source)
         format = settings.format or path.suffix.lower()[1:]
@@ -79,7 +79,7 @@ class Stream:
             try:
                 counts = count_rows(self._rows.with_columns(**flags), [*names, *flags])
                 lines = pl.scan_lines(self.path, glob=False).select(pl.len()).collect(engine="streaming")
-            except (pl.exceptions.PolarsError, NarwhalsError):
+            except pl.exceptions.PolarsError, NarwhalsError:
                 self._check_rows()
                 return None
             rows, counts = counts[ROWS].sum(), counts.filter(~pl.col(_BLANK))

@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import repeat
-from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -22,7 +21,6 @@ from hitmiss.inputs.source import Origin
 Cells = pl.Series | list[UserData]
 """A series of single values, which are text unless the format has types, or a list of nested values."""
 
-Derived = TypeVar("Derived")
 MAX_COLUMNS = 20_000
 _ENCODE = partial(encode, name="A column")
 
@@ -86,11 +84,11 @@ class Table:
     def __getitem__(self, name: str) -> Cells:
         return self.columns[name]
 
-    def copy(self) -> "Table":
+    def copy(self) -> Table:
         """Reading adds notices and unpacks columns, and one file may be read in several ways."""
         return replace(self, columns=dict(self.columns), notices=list(self.notices))
 
-    def derived(self, name: str, make: Callable[[UserData], Derived]) -> Derived:
+    def derived[Derived](self, name: str, make: Callable[[UserData], Derived]) -> Derived:
         """Return what `make` gives for a column, worked out once however often the file is read."""
         cells, key = self.columns[name], (name, make)
         if key not in self._derived or self._derived[key][0] is not cells:

@@ -136,7 +136,8 @@ def _rows_in(wanted: pl.Series, known: pl.Series) -> Array:
     if cells.is_unique(known):
         return find_rows(wanted, known)
     first = known.arg_unique()
-    return np.append(first.to_numpy(), NONE).take(find_rows(wanted, known.gather(first)))
+    rows: Array = np.append(first.to_numpy(), [NONE]).take(find_rows(wanted, known.gather(first)))
+    return rows
 
 
 def _rows(gold: Side, pred: Side, pair: Pair) -> Array:

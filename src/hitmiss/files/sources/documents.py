@@ -23,7 +23,8 @@ from hitmiss.files.layout.joins import (
 from hitmiss.files.layout.side import Layout, Side, find_column
 from hitmiss.files.layout.task_choice import SEVERAL
 from hitmiss.files.sources.entities import sentence_rows
-from hitmiss.inputs.alignment import Parsed, find_rows
+from hitmiss.inputs.alignment import find_rows
+from hitmiss.inputs.annotations import Annotations
 from hitmiss.inputs.coded import Coded, UserData, encode
 from hitmiss.inputs.ragged import take
 
@@ -45,13 +46,13 @@ class Documents(Mapping[str, Coded]):
     def _ids_repeat(self) -> bool:
         return self._ids is not None and not cells.is_unique(self._ids)
 
-    def gathered(self, parsed: Parsed) -> Parsed:
+    def gathered[Parsed: Annotations](self, parsed: Parsed) -> Parsed:
         """Return the documents, with their ids, of what was parsed row by row."""
         documents, faults = self._gathered(parsed), self._side.faults
         faults = faults if faults is None or self.rows is None else faults[self.rows]
         return replace(documents, origin=replace(documents.origin, faults=faults))
 
-    def _gathered(self, parsed: Parsed) -> Parsed:
+    def _gathered[Parsed: Annotations](self, parsed: Parsed) -> Parsed:
         side, table, ids = self._side, self._table, self._ids
         if has_row_per_token(side):
             self.rows = sentence_rows(side)
@@ -126,7 +127,7 @@ def _refuse_several_runs(side: Side, ids: pl.Series) -> None:
             )
 
 
-def _grouped(items: Parsed, ids: pl.Series) -> tuple[Parsed, Array]:
+def _grouped[Parsed: Annotations](items: Parsed, ids: pl.Series) -> tuple[Parsed, Array]:
     """Return a document per id, holding the items of all its rows, and each one's first row."""
     distinct, document = ranked(encode(ids, "ids").codes)
     first = representatives(document, len(distinct))

@@ -43,7 +43,7 @@ def check_missing_gold(
     first = theirs.where(strays[0])
     cause = f"{ours.name} has no row for {counted(len(strays), 'id')} in {theirs.name} (first: {first})"
     if len(strays) == len(lacking):
-        cause += f", which has none for as many of gold's (first: {ours.where(lacking[0])})."
+        cause += f", which has none for as many of gold's (first: {ours.where(int(lacking[0]))})."
         scored = {**POSITION.options, "fields": {**rules, **dict.fromkeys(side.ids, "text")}}
         misread = [Answer(scored, f"the ids were extracted too; {POSITION.meaning}")] * bool(side.fields)
         raise Question(cause, [*misread, POSITION, _SKIP, *[_EMPTY] * by_item])

@@ -19,7 +19,7 @@ class Dialect:
     """Its keys that are never an answer."""
     offsets: str | None = None
     """What its offsets count, if not characters."""
-    rewrite: "Callable[[Export], None] | None" = None
+    rewrite: Callable[[Export], None] | None = None
     """Brings its records to plain ones, with a key for each answer."""
     in_csv: bool = False
 

@@ -28,7 +28,7 @@ def rewrite_tasks(export: Export) -> None:
     for row, task in enumerate(export.records):
         try:
             tasks.append(_sides(task, row, export, targets))
-        except (TypeError, AttributeError, KeyError, IndexError):
+        except TypeError, AttributeError, KeyError, IndexError:
             cause = f"{export.name}, task {row + 1}: this is not a Label Studio task."
             raise InputError(f"{cause} Export the project as JSON.") from None
     texts = list(dict.fromkeys(targets.values()))
