@@ -8,8 +8,12 @@ from hitmiss.core.version import __version__ as __version__
 if TYPE_CHECKING:
     from hitmiss import plots as plots
     from hitmiss.analysis.intervals import Interval as Interval
+    from hitmiss.api.agreement import Agreement as Agreement
+    from hitmiss.api.agreement import agreement as agreement
     from hitmiss.api.areas import ScoreEvaluation as ScoreEvaluation
     from hitmiss.api.areas import evaluate_scores as evaluate_scores
+    from hitmiss.api.audit import audit as audit
+    from hitmiss.api.audit import suspects as suspects
     from hitmiss.api.comparison import Comparison as Comparison
     from hitmiss.api.comparison import compare as compare
     from hitmiss.api.entry_points import evaluate_labels as evaluate_labels
@@ -20,7 +24,10 @@ if TYPE_CHECKING:
     from hitmiss.api.evaluation import Evaluation as Evaluation
     from hitmiss.api.file_scores import tune_files as tune_files
     from hitmiss.api.files import evaluate_files as evaluate_files
+    from hitmiss.api.panel_files import agreement_files as agreement_files
+    from hitmiss.api.panel_files import pick_files as pick_files
     from hitmiss.api.papers import paper_table as paper_table
+    from hitmiss.api.picking import pick as pick
     from hitmiss.api.ranking import Ranking as Ranking
     from hitmiss.api.ranking import rank as rank
     from hitmiss.api.threshold import Threshold as Threshold
@@ -41,6 +48,10 @@ else:
     # Names load on first use, so that `hitmiss --help` does not wait for NumPy.
     _MODULES = {
         "analysis.intervals": ("Interval",),
+        "api.agreement": ("Agreement", "agreement"),
+        "api.audit": ("audit", "suspects"),
+        "api.panel_files": ("agreement_files", "pick_files"),
+        "api.picking": ("pick",),
         "api.areas": ("ScoreEvaluation", "evaluate_scores"),
         "api.comparison": ("Comparison", "compare"),
         "api.entry_points": tuple(

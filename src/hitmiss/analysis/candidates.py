@@ -25,7 +25,7 @@ from hitmiss.tasks.registry import Options
 from hitmiss.tasks.settings import used_labels
 from hitmiss.tasks.task import Task, nothing_left, task_for
 
-_NOT_WITH_SCORES = ("threshold", "fuzzy", "dictionary")
+_NOT_WITH_SCORES = ("threshold", "fuzzy", "dictionary", "corrections")
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Problem:
             raise nothing_left(self.documents.gold.origin.name)
         # Arrays of class ids bring groups of their own.
         self.options: Options = self.task.options
-        self.weights = weights_of(self.documents, getattr(self.options, "weights", None))
+        self.weights = weights_of(self.documents, self.options.weights)
         self.group = None if self.options.groups is None else self.documents.groups(self.options.groups)[1]
         groups = None if self.group is None else int(self.group.max()) + 1
         self.extent = Extent(len(self.documents), self.task.names.document, groups)

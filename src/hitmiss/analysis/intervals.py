@@ -54,10 +54,12 @@ USUAL = Resampling()
 UNDEFINED = Interval(math.nan, math.nan)
 
 
-def interval(counts: DocumentCounts, pad: Padding, measure: Measure, how: Resampling) -> Interval:
-    """Return the interval of a score. The counts must be collapsed."""
+def interval(
+    counts: DocumentCounts, pad: Padding, measure: Measure, how: Resampling, times: float = 1.0
+) -> Interval:
+    """Return the interval of a score, or that of so many `times` the data. The counts must be collapsed."""
     rng, totals = resampling.generator(how.seed), counts.totals()
-    if how.method == "percentile" or math.isnan(point := float(measure.of(totals))):
+    if how.method == "percentile" or math.isnan(point := float(measure.of(totals.clip(0)))):
         return percentile([counts], measure, how)
     present = totals[:3].any(axis=0) | (counts.labels == 1)
     # MCC and kappa pool their classes, so that together these need no more than one label does.
@@ -68,7 +70,7 @@ def interval(counts: DocumentCounts, pad: Padding, measure: Measure, how: Resamp
     # Where none of a kind was seen, half a unit covers too seldom, and a whole one gives the exact binomial bound.
     unseen = (totals[:3] == 0)[:, None] & (counts.labels == 1)
     scores = []
-    for (drawn,) in _resampled([counts], how, rng):
+    for (drawn,) in resampled([counts], how, rng, times):
         imagined = rng.standard_gamma(shape, drawn.shape[1:])
         imagined = imagined + unseen * rng.standard_gamma(shape, imagined.shape) if unseen.any() else imagined
         hit, junk, miss = sizes * imagined
@@ -77,15 +79,20 @@ def interval(counts: DocumentCounts, pad: Padding, measure: Measure, how: Resamp
             [nothing, junk, miss, junk + miss],
             [hit, nothing, nothing, hit + np.maximum(junk, miss)],
         )
-        scores.append(
-            [measure.of(drawn + more[: len(drawn)] if more else drawn) for more in (worse, better, [])]
-        )
+        padded = [drawn + worse[: len(drawn)], drawn + better[: len(drawn)], drawn]
+        if pad.wrong_gold:
+            turned = (
+                pad.wrong_gold * present * rng.standard_gamma(shape / math.sqrt(max(labels, 1)), hit.shape)
+            )
+            to_hits = np.array([turned, -turned, -turned, nothing][: len(drawn)])
+            padded = [(each + sign * to_hits).clip(0) for each, sign in zip(padded, (-1, 1, 0), strict=True)]
+        scores.append(list(map(measure.of, padded)))
     lower, upper, plain = np.hstack(scores)
     if measure.of_labels and not pooled and counts.labels > 1:
         # Small labels bias a mean. Resampling repeats some of that, so the draws move back by twice its own or more.
         shifts, unknown = (
             np.multiply(_SHIFTS, point - np.nanmean(plain)),
-            _UNSEEN * _thin_share(counts, measure),
+            _UNSEEN * _thin_share(counts, measure) / max(times, 1),
         )
         lower, upper = lower + shifts.min() - unknown, upper + shifts.max() + unknown
     return how.bounds(point, *(np.clip(each, measure.least, 1) for each in (lower, upper)))
@@ -105,7 +112,7 @@ def percentile(systems: Sequence[DocumentCounts], measure: Measure, how: Resampl
         *before, after = map(measure.of, counts)
         return np.asarray(after - sum(before))
 
-    draws = np.concatenate(list(map(figure, _resampled(systems, how, resampling.generator(how.seed)))))
+    draws = np.concatenate(list(map(figure, resampled(systems, how, resampling.generator(how.seed)))))
     point = float(figure([system.totals() for system in systems]))
     return UNDEFINED if math.isnan(point) else how.bounds(point, draws, draws)
 
@@ -117,15 +124,16 @@ def unit_weights(repeats: Array, draws: int, how: Resampling, rng: np.random.Gen
     return rng.multinomial(repeats.sum(), repeats / repeats.sum(), draws).astype(float)
 
 
-def _resampled(
-    systems: Sequence[DocumentCounts], how: Resampling, rng: np.random.Generator
+def resampled(
+    systems: Sequence[DocumentCounts], how: Resampling, rng: np.random.Generator, times: float = 1.0
 ) -> Iterator[list[Array]]:
     """Yield each system's totals under the same weights, for some draws at a time."""
     draws = resampling.number_of_draws(how.draws, DRAWS, systems[0].labels)
     blocks = resampling.in_blocks(systems, rng)
     matrices = list(map(resampling.Matrix, blocks))
+    repeats = blocks[0].repeats if times == 1 else blocks[0].repeats * times
     for size in matrices[0].chunks(draws):
-        weights = unit_weights(blocks[0].repeats, size, how, rng)
+        weights = unit_weights(repeats, size, how, rng)
         yield [matrix.totals(weights) for matrix in matrices]
 
 

@@ -1,6 +1,8 @@
 """How large a hit or a mistake could be that the sample happens to lack. docs/method.md gives the reasons."""
 
 import math
+from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +10,10 @@ import numpy as np
 from hitmiss.core.arrays import Array
 from hitmiss.core.documents import DocumentCounts, sum_by
 from hitmiss.core.formulas import ratio
+from hitmiss.core.measure import Measure
+from hitmiss.core.tally import Lazy, Tally
+
+Recoder = Callable[[DocumentCounts], DocumentCounts]
 
 
 class Padding(NamedTuple):
@@ -17,6 +23,8 @@ class Padding(NamedTuple):
     junk: Array
     miss: Array
     items: Array
+    wrong_gold: float = 0.0
+    """Where only a sample of gold was corrected, how many items one more correction would have changed."""
 
     def of_units(self) -> Array:
         """Return the size of an imagined unit of hits, of junk and of misses."""
@@ -38,6 +46,19 @@ def padding(units: DocumentCounts, documents: DocumentCounts | None = None) -> P
         # Weights that follow nothing tend to have a long tail, of which a sample shows too little.
         items = np.fmax(items, 2 * mixed)
     return Padding(hit, junk, miss, np.fmax(items, 1))
+
+
+def padding_for(
+    tally: Tally, measure: Measure, units: DocumentCounts, recoded: Recoder = lambda it: it
+) -> Padding:
+    """Return the padding of a tally's `units`. `recoded` gives any of its counts in their label codes."""
+    if (review := tally.extrapolation) is None:
+        return padding(units, recoded(tally.document_counts(measure)) if tally.weighted else None)
+    # A correction that stands for many documents says nothing about how large one is.
+    plain = replace(tally, per_document=Lazy.of(review.reviewed), extrapolation=None)
+    changed = np.abs(review.change.pooled().counts).max(axis=0)
+    items = 1 if measure.of_documents else max((changed**2).sum() / (changed.sum() or 1), 1)
+    return padding(recoded(plain.document_counts(measure)))._replace(wrong_gold=review.unseen * items)
 
 
 def shape(labels: int) -> float:

@@ -46,11 +46,14 @@ class Swaps:
         enough = self._differing >= _FEWEST_SIGNIFICANT
         # Where one item would outweigh all the differences that were seen, its absence may be what made the gap.
         unseen = enough * math.sqrt(max(item**2 - 2 * repeats.dot(effects**2), 0))
-        gaps, odds = self._gaps(change, repeats, draws, may_enumerate and not unseen)
-        if unseen:
-            gaps += unseen * self._rng.laplace(size=draws)
+        # An error in gold that no review saw may turn one system's hits into the other's, wherever they differ.
+        turned = min(max(pad.wrong_gold for pad in pads), self._differing) * step
+        gaps, odds = self._gaps(change, repeats, draws, may_enumerate and not unseen and not turned)
+        if unseen or turned:
+            gaps += math.hypot(unseen, turned) * self._rng.laplace(size=draws)
 
         error, bias = self._jackknife(gap)
+        error = math.hypot(error, math.sqrt(2) * turned)
         many_labels = self._measure.of_labels and old.labels >= _MANY_LABELS and enough
         # The more differences were seen, the less one more is to be feared.
         lacking = max(item * min(FEW_UNITS / max(self._differing, 1), 1), self._shared_item(pads))

@@ -41,14 +41,14 @@ class ScoreEvaluation(Result):
     """Average precision and ROC AUC. Both are NaN where gold holds only one class."""
 
     def __init__(self, problem: Problem, notices: Sequence[Notice] = ()) -> None:
-        self._problem = problem
-        self.positive, self._columns = columns_to_rank(problem)
-        self._areas = {label: Areas(problem.sweep(column)) for label, column in self._columns.items()}
+        self.problem = problem
+        self.positive, self.columns = columns_to_rank(problem)
+        self._areas = {label: Areas(problem.sweep(column)) for label, column in self.columns.items()}
         self.labels = (
-            tuple(self._columns) if None not in self._columns else (self.positive,) * bool(problem.classes)
+            tuple(self.columns) if None not in self.columns else (self.positive,) * bool(problem.classes)
         )
         self._has_negatives = bool(self.labels)
-        self._averages = _AVERAGES if None not in self._columns else ("binary" if self.labels else "micro",)
+        self._averages = _AVERAGES if None not in self.columns else ("binary" if self.labels else "micro",)
         self.average = self._averages[0] if problem.options.average is None else problem.options.average
         check_choice("average", self.average, self._averages)
         one_class = [label for label, each in self._each.items() if math.isnan(each.average_precision)]
@@ -69,7 +69,7 @@ class ScoreEvaluation(Result):
 
     @cached_property
     def _pooled(self) -> LabelAreas:
-        return self._each.get(None) or self._of(Areas(self._problem.sweep(pooled(self._columns.values()))))
+        return self._each.get(None) or self._of(Areas(self.problem.sweep(pooled(self.columns.values()))))
 
     @property
     def average_precision(self) -> float:
@@ -80,6 +80,11 @@ class ScoreEvaluation(Result):
     def roc_auc(self) -> float:
         """The chance that a positive scores higher than a negative, where a tie counts half."""
         return self.value(self.measure("roc_auc"))
+
+    @property
+    def are_probabilities(self) -> bool:
+        scores = self.problem.documents.pred.confidence
+        return scores is None or not ((scores < 0) | (scores > 1)).any()
 
     def __getitem__(self, label: Label) -> LabelAreas:
         return self._each[self._key(self._index(label))]
@@ -92,25 +97,25 @@ class ScoreEvaluation(Result):
         return self.labels.index(label)
 
     def _key(self, index: int) -> Label:
-        return None if None in self._columns else self.labels[index]
+        return None if None in self.columns else self.labels[index]
 
     def at(self, threshold: float | None = None) -> Evaluation:
         """Return the scores at a threshold. With none, the highest class wins, or else 0.5 is used."""
-        pred = self._problem.documents.pred
+        pred = self.problem.documents.pred
         if threshold is None and (POSITIVE in pred.label.values or not self.labels):
             threshold = default_threshold(pred, [])
-        task, matching = self._problem.answered(threshold)
+        task, matching = self.problem.answered(threshold)
         return Evaluation(task.count(matching), matching, matching.documents.notices)
 
     @property
     def extent(self) -> Extent:
-        return self._problem.extent
+        return self.problem.extent
 
     @property
     def settings(self) -> dict[str, object]:
         positive = int(self.positive) if isinstance(self.positive, bool) else self.positive
         own = {"task": "scores", "average": self.average, "positive": positive}
-        return {**own, **self._problem.task.signed, "weights": self._problem.weights}
+        return {**own, **self.problem.task.signed, "weights": self.problem.weights}
 
     def measure(
         self, metric: str | None = None, average: str | None = None, label: Label = None, beta: float = 1.0
@@ -150,14 +155,14 @@ class ScoreEvaluation(Result):
 
     def influence(self, measure: Measure) -> Influence:
         """Return how far each unit moves a score that is defined."""
-        problem, mean = self._problem, self.value(measure)
+        problem, mean = self.problem, self.value(measure)
 
         def part(key: Label, share: float) -> Part:
             lead = getattr(self._each[key], measure.metric) - mean if measure.average == "weighted" else 0
-            return Part(Areas(problem.sweep(self._columns[key], with_units=True)), share, lead)
+            return Part(Areas(problem.sweep(self.columns[key], with_units=True)), share, lead)
 
         if measure.average == "micro":
-            parts = iter([Part(Areas(problem.sweep(pooled(self._columns.values()), with_units=True)), 1.0)])
+            parts = iter([Part(Areas(problem.sweep(pooled(self.columns.values()), with_units=True)), 1.0)])
         else:
             parts = starmap(part, self._shares(measure).items())
         return Influence.of(parts, measure.metric, self.extent.units)
@@ -171,7 +176,7 @@ class ScoreEvaluation(Result):
         return summary.scope(self.extent, measure.average, label, label == self.positive)
 
     def gold_digests(self) -> tuple[int, int | None]:
-        return self._problem.gold_digest(), self._problem.documents.ids_digest()
+        return self.problem.gold_digest(), self.problem.documents.ids_digest()
 
     def per_label(self) -> pl.DataFrame:
         """Return each label's two areas, and how many positives and negatives it has."""

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
-from hitmiss.analysis import mistakes
+from hitmiss.analysis import mistakes, planning
 from hitmiss.analysis.intervals import Interval, Resampling
 from hitmiss.analysis.significance import Test
 from hitmiss.api import dataframes, gaps
@@ -19,12 +19,16 @@ from hitmiss.core.errors import InputError
 from hitmiss.core.formatting import counted, decimal, metric_name, number, points, printable
 from hitmiss.core.formulas import METRICS
 from hitmiss.core.measure import Measure
+from hitmiss.core.notices import warn
 from hitmiss.core.scores import Scores, defined
 from hitmiss.core.spelling import Label
 from hitmiss.display import records, summary, verdicts
 from hitmiss.display.explanations import Explanation
 from hitmiss.display.listings import SHOWN_LABELS
 from hitmiss.display.tables import Shown, Table
+
+_LEAST_GAP, _SMALL_GAP, _ONE_POINT = 1e-6, 0.001, 0.01
+"""Of a gap under a tenth of a point, nobody would ask what it takes to show it. They are told about one point."""
 
 
 @dataclass(repr=False, eq=False)
@@ -35,6 +39,8 @@ class Comparison(Shown):
     test: Test
     p_adjusted: float
     """The p-value after Holm's correction, in a ranking of three or more systems."""
+    pairs: int = 1
+    """How many comparisons that correction allows for."""
 
     @property
     def baseline(self) -> Result:
@@ -98,6 +104,38 @@ class Comparison(Shown):
         """Whether the two score the same on every document."""
         return self.delta == 0 and not self.test.item and not self.test.largest.any()
 
+    def needed(self, *, delta: float | None = None, power: float = planning.POWER) -> int:
+        """Return how many documents like these, in all, would show a true gap of `delta` with that `power`.
+
+        By default, `delta` is the gap that was seen.
+        """
+        if math.isnan(self.delta) or self.identical:
+            cause = "score the same on every document" if self.identical else "do not both have a score"
+            raise InputError(f"The systems {cause}, so there is nothing to plan from. Label more first.")
+        if delta is None and abs(self.delta) < _LEAST_GAP:
+            raise InputError("There is no gap here. Set delta to the one that would matter, such as 0.01.")
+        gap = abs(self.delta) if delta is None else abs(delta) if isinstance(delta, float) else delta
+        planning.check_size("delta", gap, 0.01)
+        if (documents := self._needed(gap, power)) is None:
+            raise InputError(verdicts.runs_hide(gap, self.baseline.size[1]))
+        for caution in summary.too_little_data(self.baseline.extent):
+            warn(caution)
+        return documents
+
+    def _needed(self, gap: float, power: float) -> int | None:
+        times = gaps.times_for_gap(self.sides, self.test, gap, self.pairs, power)
+        return None if math.isinf(times) else self.baseline.documents_in(times)
+
+    def what_would_tell(self) -> str:
+        """Return how much more data would settle a gap that is not significant, as a sentence."""
+        if self.significant or self.identical or math.isnan(self.delta):
+            return ""
+        gap = abs(self.delta) if abs(self.delta) >= _SMALL_GAP else _ONE_POINT
+        (size, noun), needed = self.baseline.size, self._needed(gap, planning.POWER)
+        if needed is None:
+            return verdicts.runs_hide(gap, noun)
+        return verdicts.more_to_show(gap, needed - size, noun)
+
     @property
     def verdict(self) -> str:
         """One sentence, which follows the p-value."""
@@ -159,6 +197,7 @@ class Comparison(Shown):
         certainty = verdicts.meaning_of_p(
             self.p_value, self.p_adjusted, self.significant, extent.unit_noun, runs
         )
+        certainty = f"{certainty} {self.what_would_tell()}".strip()
         if math.isnan(self.delta):
             certainty = f"{metric} is n/a for a system, so there is no gap to test."
         elif self.identical:

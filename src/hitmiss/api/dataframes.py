@@ -34,18 +34,18 @@ def series(values: UserData) -> pl.Series:
     types = set(map(type, values)) - {type(None)}
     small = types != {int} or all(abs(value or 0) < 1 << 63 for value in values)
     if len(types) == 1 and types <= {str, int, bool} and small:
-        return _texts(values) if str in types else pl.Series(values)
+        return texts(values) if str in types else pl.Series(values)
     if types and types <= {int, float} and small:
         return pl.Series(values, dtype=pl.Float64, strict=False)
-    return _texts([None if value is None else flat_text(value) for value in values])
+    return texts([None if value is None else flat_text(value) for value in values])
 
 
-def _texts(values: Sequence[str | None]) -> pl.Series:
+def texts(values: Sequence[str | None]) -> pl.Series:
     try:
         return pl.Series(values, dtype=pl.String)
     except UnicodeEncodeError:
         # Half an emoji, as in a tweet that was cut short.
-        return _texts([text and text.encode(errors="replace").decode() for text in values])
+        return texts([text and text.encode(errors="replace").decode() for text in values])
 
 
 def amounts(counts: Array) -> Array:
@@ -59,12 +59,12 @@ def pair_rows(matching: Matching, pairs: Pairs, *, marks: bool = False) -> pl.Da
         "kind": pl.Series(mistakes.KINDS).gather(mistakes.kinds(pairs, matching.positive)),
         "gold_label": take(labels, pairs.gold),
         "pred_label": take(labels, pairs.pred),
-        "gold_text": _texts(quotes.gold),
-        "pred_text": _texts(quotes.pred),
-        "context": _texts(quotes.context),
+        "gold_text": texts(quotes.gold),
+        "pred_text": texts(quotes.pred),
+        "context": texts(quotes.context),
     }
     if quotes.places is not None:
-        columns["place"] = _texts(quotes.places)
+        columns["place"] = texts(quotes.places)
     for name, bound in zip(MARKS, quotes.marks, strict=True) if marks else ():
         columns[name] = pl.Series(bound).replace(NONE, None)
     return pl.DataFrame(columns)
@@ -103,7 +103,7 @@ def gains(found: mistakes.Gains, near_misses: Sequence[NearMiss] | None) -> pl.D
         None if kind == "spurious" else " ".join(advice.pop(path, [])) or None
         for kind, path, *_ in frame.rows()
     ]
-    return frame.with_columns(advice=_texts(lines))
+    return frame.with_columns(advice=texts(lines))
 
 
 def score_columns(counts: Sequence[Array] | Array, beta: float) -> dict[str, Array]:

@@ -1,14 +1,16 @@
 """The ways to score data that is in memory: one function for each task of the registry."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Protocol, cast
 
 from hitmiss.api.evaluation import Evaluation
+from hitmiss.core.notices import Notice
 from hitmiss.core.options import described
 from hitmiss.inputs.coded import UserData
+from hitmiss.tasks.matching import Matching
 from hitmiss.tasks.registry import LabelOptions, Options, RecordOptions, SetOptions, SpanOptions, TagOptions
-from hitmiss.tasks.task import task_for
+from hitmiss.tasks.task import Task, task_for
 
 
 class EntryPoint[**Keywords](Protocol):
@@ -21,7 +23,20 @@ def evaluate(gold: UserData, pred: UserData, options: Options) -> Evaluation:
     task = task_for(options)
     matching = task.run(gold, pred)
     task.check_options(matching.seen)
-    return Evaluation(task.count(matching), matching, matching.documents.notices)
+    return evaluation_of(task, matching)
+
+
+def evaluation_of(
+    task: Task[UserData, UserData], matching: Matching, notices: Sequence[Notice] = ()
+) -> Evaluation:
+    notices = [*notices, *matching.documents.notices]
+    if task.options.corrections is None:
+        return Evaluation(task.count(matching), matching, notices)
+    # Sheets need Polars, which a plain score does not wait for.
+    from hitmiss.api.corrections import corrected
+
+    tally, matching, notice = corrected(task, matching)
+    return Evaluation(tally, matching, [*notices, notice])
 
 
 def _entry_point[**Keywords](options_of: Callable[Keywords, Options]) -> EntryPoint[Keywords]:

@@ -1,5 +1,6 @@
 """Evaluation: one system's result on one gold set."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence, Sized
 from dataclasses import replace
 from functools import cached_property
@@ -10,12 +11,13 @@ import numpy as np
 from hitmiss.analysis import intervals, mistakes
 from hitmiss.analysis.intervals import Interval, Resampling
 from hitmiss.analysis.near_misses import NearMiss, near_misses
-from hitmiss.analysis.padding import padding
+from hitmiss.analysis.padding import Padding, padding_for
 from hitmiss.api import dataframes
 from hitmiss.api.deferred import pl
 from hitmiss.api.result import Result
 from hitmiss.core.arrays import Array
 from hitmiss.core.counts import Counts
+from hitmiss.core.documents import DocumentCounts
 from hitmiss.core.errors import InputError, check_choice
 from hitmiss.core.formatting import decimal, listed, metric_name, quoted
 from hitmiss.core.formulas import METRICS, costs
@@ -207,9 +209,22 @@ class Evaluation(Result):
         return summary.scope_of_counts(self.tally, measure)
 
     def bounds(self, measure: Measure, how: Resampling = intervals.USUAL) -> Interval:
+        low, high = intervals.interval(*self._units(measure), measure, how)
+        if self.tally.extrapolation is not None and not math.isnan(value := self.value(measure)):
+            low, high = min(low, value), max(high, value)
+        return Interval(low, high)
+
+    def _units(self, measure: Measure) -> tuple[DocumentCounts, Padding]:
         counts, _ = self.tally.unit_counts(measure).collapsed()
-        documents = self.tally.document_counts(measure) if self.tally.weighted else None
-        return intervals.interval(counts, padding(counts, documents), measure, how)
+        return counts, padding_for(self.tally, measure, counts)
+
+    def _margins(self, measure: Measure, how: Resampling) -> Callable[[float], float]:
+        counts, pad = self._units(measure)
+        return lambda times: float(np.ptp(intervals.interval(counts, pad, measure, how, times))) / 2
+
+    @property
+    def size(self) -> tuple[int, str]:
+        return self.documents, self.extent.unit_noun if self.tally.groups_are_documents else self.extent.noun
 
     def gold_digests(self) -> tuple[int, int | None]:
         if (order := self.tally.order) is None:
@@ -256,7 +271,13 @@ class Evaluation(Result):
         """Return what `gains` lists, as arrays, or None where no mistakes were kept."""
         measure = self.measure(beta=beta)
         known = self.has_mistakes and not measure.of_documents
-        return mistakes.gains(self.matching(), measure, self.fbeta(beta)) if known else None
+        return self._gains(measure) if known else None
+
+    def _gains(self, measure: Measure) -> mistakes.Gains:
+        matching, tally = self.matching(), self.tally
+        # Mistakes are listed against the gold that is known, and their gains are measured from its score.
+        known = self if tally.extrapolation is None else Evaluation(replace(tally, counts=matching.counts))
+        return mistakes.gains(matching, measure, known.fbeta(measure.beta))
 
     def _pooling(self, beta: float) -> Measure:
         """Return the headline's measure, for what is worked out from counts that are pooled over documents."""
@@ -266,7 +287,7 @@ class Evaluation(Result):
 
     def gains(self, *, beta: float = 1.0) -> pl.DataFrame:
         """Return how far the headline would rise if each kind of mistake, per label, were fixed."""
-        found = mistakes.gains(self.matching(), self._pooling(beta), self.fbeta(beta))
+        found = self._gains(self._pooling(beta))
         return dataframes.gains(found, self.near_misses if self.task == "records" else None)
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from inspect import signature
 
 from hitmiss.analysis.candidates import Problem
@@ -40,11 +41,12 @@ def tune_files(gold: PathLike, pred: PathLike | None = None, **options: UserData
 
 
 def evaluate_scores(files: Files) -> list[ScoreEvaluation]:
-    def evaluated(given: Given) -> list[ScoreEvaluation]:
-        readings = files.read(given, tuning=True)
-        return [files.signed(ScoreEvaluation(_problem(each), each.notices), each, given) for each in readings]
+    return files.asking(partial(_scores, files), lambda _: "")
 
-    return files.asking(evaluated, lambda _: "")
+
+def _scores(files: Files, given: Given) -> list[ScoreEvaluation]:
+    readings = files.read(given, tuning=True)
+    return [files.signed(ScoreEvaluation(_problem(each), each.notices), each, given) for each in readings]
 
 
 def summarise(files: Files, by: Sequence[str]) -> Summary:
@@ -59,13 +61,33 @@ def summarise(files: Files, by: Sequence[str]) -> Summary:
     return files.asking(summary, lambda found: differences(found[0]))
 
 
+def evidence(files: Files) -> Sequence[Evaluation] | Sequence[ScoreEvaluation]:
+    """Return each run's probabilities if all have them, as those say more than answers do; or else the answers."""
+
+    def found(given: Given) -> tuple[list[Evaluation], list[ScoreEvaluation]]:
+        results = files.evaluated(given)
+        if "threshold" in given or (not all(map(_were_cut, results)) and len(results) > 1):
+            return results, []
+        if len(results) == 1:
+            return results, list(filter(None, [_areas(files, given, results[0])]))
+        return results, _scores(files, given)
+
+    answers, scores = files.asking(found, lambda each: differences(each[0]))
+    return scores if scores and all(each.are_probabilities for each in scores) else answers
+
+
+def _were_cut(result: Evaluation) -> bool:
+    return result.settings.get("threshold") is not None or any(
+        it.kind == "highest_score" for it in result.notices
+    )
+
+
 def _areas(files: Files, given: Given, result: Evaluation) -> ScoreEvaluation | None:
     """Return the areas of the scores that gave the answers, or that stand beside them. This never asks or fails."""
-    (layout,), kinds = files.layouts, {notice.kind for notice in result.notices}
-    were_cut = result.settings.get("threshold") is not None or "highest_score" in kinds
+    (layout,), were_cut = files.layouts, _were_cut(result)
     per_class = [] if were_cut else _one_for_each_class(layout.pred, result)
     stand_beside = per_class or (result.tally.positive is not None and layout.pred.named("score"))
-    if layout.task not in ("labels", "sets") or not (were_cut or stand_beside):
+    if layout.task not in ("labels", "sets") or "corrections" in given or not (were_cut or stand_beside):
         return None
     # One column of scores has no average, and no area is a mean over documents.
     averaged = result.tally.positive is None and result.average != "samples"
@@ -85,6 +107,7 @@ def _areas(files: Files, given: Given, result: Evaluation) -> ScoreEvaluation | 
         replace(layout, scores=tuple(name for name in read if name and name not in layout.pred.columns))
     )
     result.notices += [notice for notice in areas.notices if notice.kind in ("backwards", "one_class")]
+    areas.origin, areas.background = result.origin, result.background
     return areas
 
 

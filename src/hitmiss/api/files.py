@@ -7,9 +7,12 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+from hitmiss.api.entry_points import evaluation_of
 from hitmiss.api.evaluation import Evaluation
 from hitmiss.api.questions import NO_DIFFERENCE, completed
 from hitmiss.api.result import Result
+from hitmiss.api.sheets import Background
+from hitmiss.core.arrays import Array
 from hitmiss.core.errors import InputError, OptionValue, Question
 from hitmiss.core.formatting import number, printable, quoted
 from hitmiss.core.options import described, only_set
@@ -18,15 +21,18 @@ from hitmiss.files import lookups
 from hitmiss.files.formats.streaming import Stream
 from hitmiss.files.formats.table import Table
 from hitmiss.files.layout.planning import plan
-from hitmiss.files.layout.side import Layout, find_column
+from hitmiss.files.layout.side import Layout, Side, find_column
 from hitmiss.files.opening import Opener, part_of, settings_of
 from hitmiss.files.options import BY_POSITION, FileOptions
 from hitmiss.files.patterns import is_pattern
 from hitmiss.files.runs import runs_in
+from hitmiss.files.sheets.gold import as_gold
+from hitmiss.files.sheets.review import Review
 from hitmiss.files.sources.reading import Reading, share_strays
 from hitmiss.inputs.coded import UserData
+from hitmiss.inputs.ragged import take
 from hitmiss.inputs.sets import TOO_DEEP
-from hitmiss.tasks.registry import options_for
+from hitmiss.tasks.registry import NAMES_A_FILE, options_for
 from hitmiss.tasks.task import task_for
 
 Given = Mapping[str, UserData]
@@ -62,7 +68,7 @@ class Files:
                 f"Gold is one file or folder, not {quoted(str(gold))}. A pattern of runs comes after it."
             )
         self._gold, self._preds, self._options, self._opener = gold, preds, only_set(options), Opener()
-        self._lookups = [options[name] for name in lookups.READERS if lookups.is_path(options.get(name))]
+        self._lookups = [options[name] for name in NAMES_A_FILE if lookups.is_path(options.get(name))]
         self._with_runs = with_runs
         self.runs: list[list[PathLike]] = [[path] for path in preds or [gold]]
         """The files of each system, once they are read."""
@@ -96,11 +102,17 @@ class Files:
     def read(self, given: Given, tuning: bool = False, tables: Sequence[Table] = ()) -> list[Reading]:
         request, options = _parted(given)
         gold, *preds = tables or self._opener.tables(self._gold, self._paths(request), request)
+        gold, request, options = as_gold(gold, request, options)
         self.layouts = layouts = plan(gold, preds, request, options, tuning)
         readings = [Reading(layout, request, options, tuning) for layout in layouts]
         if options.get("no_gold") == "empty":
             share_strays(readings)
         return readings
+
+    def opened(self, given: Given) -> tuple[list[Table], FileOptions, dict[str, UserData]]:
+        """Return every file's table, the options about files, and the task's."""
+        request, options = _parted(given)
+        return self._opener.tables(self._gold, self._preds, request), request, options
 
     def _paths(self, request: FileOptions) -> list[PathLike]:
         def beside_gold(path: PathLike) -> tuple[Table, Table]:
@@ -124,7 +136,7 @@ class Files:
         task.check_options({label for _, _, matching in steps for label in matching.seen})
         results = []
         for reading, task, matching in steps:
-            result = Evaluation(task.count(matching), matching, reading.notices + matching.documents.notices)
+            result = evaluation_of(task, matching, reading.notices)
             result.columns = reading.columns
             results.append(self.signed(result, reading, given))
         return results
@@ -134,12 +146,13 @@ class Files:
         paths = self._gold, *(path for paths in self.runs for path in paths), *self._lookups
         result.origin, result.sources = str(reading.layout), [Path(path).absolute() for path in paths]
         result.reading = _chosen(reading.layout, given) | reading.chosen
+        result.background = background_of(reading.layout.gold, reading.columns.rows)
         return result
 
     def streamed(self, given: Given, slices: Sequence[str]) -> list[Evaluation] | None:
         """The first rows propose the columns, and the counts of the whole file are then read as any table is."""
         request, options = _parted(given)
-        if self._preds or options.keys() & {"weights", "groups", "threshold"} or request.sheet:
+        if self._preds or options.keys() & {"weights", "groups", "threshold", "corrections"} or request.sheet:
             return None
         if not (stream := Stream.open(self._gold, settings_of(request, 0))):
             return None
@@ -169,7 +182,17 @@ def _parted(given: Given) -> tuple[FileOptions, dict[str, UserData]]:
     for name, read in lookups.READERS.items():
         if lookups.is_path(options.get(name)):
             options[name] = read(options[name], part_of(request.encoding, 0))
+    if lookups.is_path(options.get("corrections")):
+        options["corrections"] = Review(options["corrections"], part_of(request.encoding, 0))
     return request, options
+
+
+def background_of(side: Side, rows: Array | None = None) -> Background:
+    """Return what a sheet takes from a file, given the row in which each document starts."""
+    columns = {name: side.table[name] for name in side.for_readers}
+    return Background(
+        side.ids, columns if rows is None else {name: take(it, rows) for name, it in columns.items()}
+    )
 
 
 def _chosen(layout: Layout, given: Given) -> dict[str, object]:

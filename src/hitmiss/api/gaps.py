@@ -3,15 +3,15 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from operator import add
 
 import numpy as np
 
-from hitmiss.analysis import intervals, resampling, significance
-from hitmiss.analysis.influence import chance_between
+from hitmiss.analysis import intervals, planning, resampling, significance
+from hitmiss.analysis.influence import Influence, chance_between
 from hitmiss.analysis.intervals import Interval
-from hitmiss.analysis.padding import padding
+from hitmiss.analysis.padding import padding_for
 from hitmiss.analysis.significance import NO_CHANCE, Chance, Test
 from hitmiss.analysis.swaps import Swaps
 from hitmiss.api.areas import ScoreEvaluation
@@ -20,6 +20,7 @@ from hitmiss.api.standing import Standing
 from hitmiss.core.documents import DocumentCounts
 from hitmiss.core.errors import InputError
 
+_PLANNING_DRAWS = 2000
 Sides = tuple[Standing, Standing]
 Recoder = Callable[[Evaluation, DocumentCounts], DocumentCounts]
 """Gives a run's counts in label codes that all runs share."""
@@ -35,16 +36,37 @@ def tested(sides: Sides, pairs: int) -> Test:
     if before.has_counts:
         chance = _swapped(sides, pairs, not several, rng)
     else:
-        influences = [
-            [
-                run.influence(each)
-                for run, each in zip(side.runs, side.measures, strict=True)
-                if isinstance(run, ScoreEvaluation)
-            ]
-            for side in sides
-        ]
-        chance = chance_between(influences, gap, significance.number_of_draws(how, pairs), rng)
+        chance = chance_between(_influences(sides), gap, significance.number_of_draws(how, pairs), rng)
     return Test.of(gap, chance.with_runs([side.values for side in sides], rng), how.alpha)
+
+
+def times_for_gap(sides: Sides, test: Test, gap: float, pairs: int, power: float) -> float:
+    """Return how many times the data would show a gap that often; infinity if the runs' own luck hides it."""
+    how = sides[0].how
+    luck = sum(side.sd**2 / len(side.runs) for side in sides if len(side.runs) > 1)
+    if sides[0].has_counts:
+        systems, rng = _paired(sides, _recoder(sides)), resampling.generator(how.seed)
+        variance = planning.cautious_variance(systems, sides[0].measure, test.item, rng)
+    else:
+        variance = (
+            chance_between(
+                _influences(sides), test.gap, _PLANNING_DRAWS, resampling.generator(how.seed)
+            ).spread
+            ** 2
+        )
+    allowed = (gap / planning.errors_apart(how.alpha / pairs, power)) ** 2 - luck
+    return variance / allowed if allowed > 0 else math.inf
+
+
+def _influences(sides: Sides) -> list[list[Influence]]:
+    return [
+        [
+            run.influence(each)
+            for run, each in zip(side.runs, side.measures, strict=True)
+            if isinstance(run, ScoreEvaluation)
+        ]
+        for side in sides
+    ]
 
 
 def percentile_interval(sides: Sides) -> Interval:
@@ -55,11 +77,11 @@ def percentile_interval(sides: Sides) -> Interval:
 
 
 def _swapped(sides: Sides, pairs: int, may_enumerate: bool, rng: np.random.Generator) -> Chance:
-    systems, pads = _paired(sides, recoded := _recoder(sides)), []
-    for side, counts in zip(sides, systems, strict=True):
-        run = side.result
-        documents = recoded(run, run.tally.document_counts(side.measure)) if run.tally.weighted else None
-        pads.append(padding(counts, documents))
+    systems = _paired(sides, recoded := _recoder(sides))
+    pads = [
+        padding_for(side.result.tally, side.measure, counts, partial(recoded, side.result))
+        for side, counts in zip(sides, systems, strict=True)
+    ]
     draws = significance.number_of_draws(sides[0].how, pairs, systems[0].labels)
     chance = Swaps(systems, sides[0].measure, rng).chance(pads, draws, may_enumerate)
     # Systems that score the same on every unit, and on every label, have shown no room for a gap at all.

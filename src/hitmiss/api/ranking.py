@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, repeat
 
 from hitmiss.analysis.intervals import Resampling
 from hitmiss.analysis.significance import holm
@@ -88,6 +88,10 @@ class Ranking(Shown):
         certainty = f"Each p compares a system with the best; Holm's correction allows for all {pairs} pairs."
         runs = {each.name: len(each.runs) for each in self.standings}
         notes = verdicts.about_runs(runs, any(each.significant for each in self.comparisons))
+        if more := self.comparison(*self.names[:2]).what_would_tell():
+            notes.insert(
+                0, f"Between {' and '.join(map(printable, self.names[:2]))}: {more[0].lower()}{more[1:]}"
+            )
         notes += summary.too_little_data(best.extent) + meanings.meaning_of_beta(measure.beta)
         return Explanation(self.verdict, "", figure, (self.verdict, figure), tuple(notes), certainty)
 
@@ -157,7 +161,9 @@ def rank(
     standings = standings_of(list(named.items()), lambda run: run.measure(metric, average, label, beta), how)
     pairs = list(combinations(standings, 2))
     tests = [gaps.tested(sides, len(pairs)) for sides in pairs]
-    comparisons = list(map(Comparison, pairs, tests, holm([test.p_value for test in tests])))
+    comparisons = list(
+        map(Comparison, pairs, tests, holm([test.p_value for test in tests]), repeat(len(pairs)))
+    )
     return Ranking(
         sorted(standings, key=lambda it: math.inf if math.isnan(it.value) else -it.value), comparisons
     )

@@ -1,10 +1,14 @@
 """Result: what `compare` and `rank` need of one run of a system, whether it gave answers or scores."""
 
+import math
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from hitmiss.analysis.intervals import USUAL, Interval, Resampling
+from hitmiss.analysis import planning
+from hitmiss.analysis.intervals import FEW_UNITS, USUAL, Interval, Resampling
+from hitmiss.api.sheets import NO_BACKGROUND
+from hitmiss.core.errors import InputError
 from hitmiss.core.measure import Measure
 from hitmiss.core.notices import Notice, warn
 from hitmiss.core.signature import signature
@@ -22,6 +26,7 @@ class Result(Shown):
     """How files were read, where that can change the score."""
     sources: Sequence[Path] = ()
     """The files that were read, which no output may replace."""
+    background = NO_BACKGROUND
 
     @property
     @abstractmethod
@@ -74,6 +79,43 @@ class Result(Shown):
         for caution in summary.too_little_data(self.extent):
             warn(caution)
         return bounds
+
+    def needed(
+        self,
+        *,
+        margin: float,
+        metric: str | None = None,
+        average: str | None = None,
+        label: Label = None,
+        beta: float = 1.0,
+        level: float = 0.95,
+        seed: int | None = 0,
+    ) -> int:
+        """Return how many documents like these, in all, would give an interval of the score ± `margin`."""
+        planning.check_size("margin", margin, 0.02)
+        measure = self.measure(metric, average, label, beta)
+        if math.isnan(self.value(measure)):
+            raise InputError(
+                "The score is n/a, so there is nothing to plan from. Label more documents first."
+            )
+        for caution in summary.too_little_data(self.extent):
+            warn(caution)
+        times = planning.times_for_margin(self._margins(measure, Resampling(level, seed=seed)), margin)
+        return self.documents_in(times)
+
+    def _margins(self, measure: Measure, how: Resampling) -> Callable[[float], float]:
+        """Return a function from a multiple of this data to half the width of the interval that it would give."""
+        low, high = self.bounds(measure, how)
+        return lambda times: (high - low) / 2 / math.sqrt(times)
+
+    @property
+    def size(self) -> tuple[int, str]:
+        """How many documents there are, and what one is called."""
+        return self.extent.documents, self.extent.noun
+
+    def documents_in(self, times: float) -> int:
+        """Return the documents in a multiple of this data, or in as much as an interval can be trusted from."""
+        return math.ceil(max(times, FEW_UNITS / self.extent.units) * self.size[0] - 1e-9)
 
     @abstractmethod
     def gold_digests(self) -> tuple[int, int | None]:

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 import hitmiss as hm
-from hitmiss.cli import commands, plot, terminal
+from hitmiss.cli import commands, labelling, plot, terminal
 from hitmiss.cli.options import as_arguments
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 app.add_typer(commands.app)
+app.add_typer(labelling.app)
 app.add_typer(plot.app, name="plot")
 
 

@@ -130,7 +130,7 @@ def compare(
 
     limits = Limits(fail_under or [], max_invalid, max_drop, fail_if_worse)
     extension = outputs.output_format(output)
-    changes_extension = changes and outputs.changes_format(changes, output, inputs)
+    changes_extension = changes and outputs.changes_format(changes, output)
     results = outputs.without_folders(inputs.rivals("compare", of_scores=metric in AREAS))
     ranking = hm.rank(results, metric=metric, beta=beta, seed=seed)
     gates = limits.of_ranking(ranking)

@@ -16,8 +16,8 @@ from hitmiss.core.formatting import quoted
 from hitmiss.core.options import described
 from hitmiss.core.output import check_not_an_input
 from hitmiss.files.options import FileOptions
-from hitmiss.files.patterns import expanded, fixed_part, is_pattern
-from hitmiss.tasks.registry import EVERY_OPTION, TASKS
+from hitmiss.files.patterns import expanded, short_names
+from hitmiss.tasks.registry import EVERY_OPTION, NAMES_A_FILE, TASKS
 
 if TYPE_CHECKING:
     from hitmiss.api.files import Files
@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 Command = Callable[..., None]
 
 
-def _argument(name: str, kind: object, help: str, default: object = None) -> Parameter:
-    annotation = Annotated[kind, Argument(metavar=name.upper(), help=help)]  # type: ignore[valid-type]
+def _argument(name: str, kind: object, help: str, default: object = None, shown: str = "") -> Parameter:
+    annotation = Annotated[kind, Argument(metavar=shown or name.upper(), help=help)]  # type: ignore[valid-type]
     return Parameter(name, Parameter.POSITIONAL_OR_KEYWORD, default=default, annotation=annotation)
 
 
@@ -40,6 +40,14 @@ PREDS = _argument(
     list[str] | None,
     "Each system's predictions; the first is the baseline. For several runs, a folder or a 'quoted*' pattern.",
 )
+ANNOTATOR = _argument(
+    "gold", str, "One annotator's file, or one that holds them all.", Parameter.empty, "FILE"
+)
+ANNOTATORS = _argument("pred", list[str] | None, "Each further annotator's file.", shown="MORE")
+SYSTEM = _argument(
+    "gold", str, "A system's predictions for the unlabelled documents.", Parameter.empty, "PRED"
+)
+RIVALS = _argument("pred", list[str] | None, "Those of each system to compare it with.", shown="MORE")
 Beta = Annotated[float, Option(help="How many times as much recall matters as precision.")]
 Json = Annotated[bool, Option("--json", help="Print JSON instead of text.")]
 Digits = Annotated[int, Option(min=1, max=12, help="Decimals in tables.")]
@@ -97,6 +105,15 @@ class Inputs:
         terminal.tell_notices(results)
         return dict(zip(self.names, files.by_system(results), strict=True))
 
+    def evidence(self) -> Sequence["Result"]:
+        """Score every run of every system, on its probabilities where all have them."""
+        from hitmiss.api.file_scores import evidence
+
+        with terminal.progress(self.gold, *self.preds):
+            results = evidence(self._files(with_runs=True))
+        terminal.tell_notices(results)
+        return results
+
     def single_runs(self) -> dict[str, "hm.Evaluation"]:
         with terminal.progress(self.gold, *self.preds):
             results = self._files(with_runs=False).evaluate()
@@ -114,7 +131,7 @@ class Inputs:
         with terminal.progress(self.gold, *self.preds):
             results, areas = summarise(files, by)
         terminal.tell_notices(results)
-        names = self.names if len(results) == 1 else _names(list(map(str, files.runs[0])))
+        names = self.names if len(results) == 1 else short_names(list(map(str, files.runs[0])))
         return dict(zip(names, results, strict=True)), areas
 
     def rivals(self, command: str, of_scores: bool = False) -> dict[str, Sequence["Result"]]:
@@ -133,12 +150,12 @@ class Inputs:
 
     @property
     def names(self) -> list[str]:
-        return _names(self.preds or [self.gold])
+        return short_names(self.preds or [self.gold])
 
     @property
     def paths(self) -> list[str]:
         """Every file or folder that may be read."""
-        lookups = (self.options[name] for name in ("aliases", "dictionary", "id2label"))
+        lookups = (self.options[name] for name in NAMES_A_FILE)
         runs = (path for pred in self.preds for path in expanded(pred))
         return [str(path) for path in (self.gold, *runs, *lookups) if path]
 
@@ -148,18 +165,6 @@ class Inputs:
         return Files(self.gold, self.preds, self.options, with_runs)
 
 
-def _names(typed: Sequence[str]) -> list[str]:
-    """Return the shortest names that tell the files apart. A pattern may be called after its folder."""
-    paths = [Path(fixed_part(path)) for path in typed]
-    folders = [
-        path.parent.name if is_pattern(own) else path.stem for path, own in zip(paths, typed, strict=True)
-    ]
-    for names in ([path.stem for path in paths], folders, [path.name for path in paths], list(typed)):
-        if len(set(names)) == len(names) and all(names):
-            return names
-    return [f"{path.stem} ({number})" for number, path in enumerate(paths, 1)]
-
-
 def _entry(name: str, text: str) -> tuple[str, str]:
     key, _, value = text.rpartition("=")
     if not key:
@@ -167,13 +172,16 @@ def _entry(name: str, text: str) -> tuple[str, str]:
     return key, value
 
 
-def reads(gold: Parameter = GOLD, pred: Parameter = PRED) -> Callable[[Command], Command]:
-    """Give a command the files and every option of reading and matching, which it receives as one `Inputs`."""
+def reads(
+    gold: Parameter = GOLD, pred: Parameter = PRED, without: Sequence[str] = ()
+) -> Callable[[Command], Command]:
+    """Give a command the files and the options of reading and matching, which it receives as one `Inputs`."""
+    flags = [name for name in FLAGS if name not in without]
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def with_inputs(gold: str, pred: str | list[str] | None, **values: OptionValue | None) -> None:
-            options = {name: values.pop(name) for name in FLAGS}
+            options = {name: values.pop(name, None) for name in FLAGS}
             for name, value in options.items():
                 if value and FLAGS[name].flag is list:
                     options[name] = [part.strip() for part in str(value).split(",")]
@@ -182,12 +190,16 @@ def reads(gold: Parameter = GOLD, pred: Parameter = PRED) -> Callable[[Command],
             preds = [pred] if isinstance(pred, str) else pred or []
             inputs = Inputs(gold, preds, options)
             # Before any work is done.
-            if output := values.get("output"):
+            for output in filter(None, map(values.get, ("output", "changes"))):
                 check_not_an_input(str(output), inputs.paths)
+                if Path(str(output)).is_file():
+                    from hitmiss.files.sheets.marks import check_is_no_sheet
+
+                    check_is_no_sheet(str(output))
             command(inputs, **values)
 
         _, *own = signature(command).parameters.values()
-        every = [gold, pred, *own, *map(flag_parameter, FLAGS)]
+        every = [gold, pred, *own, *map(flag_parameter, flags)]
         vars(with_inputs)["__signature__"] = Signature(every)
         with_inputs.__annotations__ = {each.name: each.annotation for each in every}
         return with_inputs

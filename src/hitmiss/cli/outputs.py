@@ -17,7 +17,7 @@ from hitmiss.cli import terminal
 from hitmiss.cli.options import Inputs
 from hitmiss.core.errors import InputError
 from hitmiss.core.formatting import printable
-from hitmiss.core.output import check_not_an_input, format_of, write_whole
+from hitmiss.core.output import format_of, write_whole
 from hitmiss.display import markdown
 from hitmiss.display.explanations import Explanation
 from hitmiss.display.listings import run_table
@@ -34,11 +34,10 @@ def output_format(output: str) -> str:
     return output and format_of(output, "md", *TABLE_FORMATS)
 
 
-def changes_format(changes: str, output: str, inputs: Inputs) -> str:
-    """Return the format of --changes, whose file may be neither an input nor that of -o."""
+def changes_format(changes: str, output: str) -> str:
+    """Return the format of --changes, whose file may not be that of -o."""
     from hitmiss.display.exports import FORMATS
 
-    check_not_an_input(changes, inputs.paths)
     if output and Path(output).resolve() == Path(changes).resolve():
         raise InputError(f"--changes and -o both name {printable(changes, 200)}. Give each its own file.")
     if not Path(changes).parent.is_dir():

@@ -11,7 +11,7 @@ from hitmiss.core.formatting import printable
 from hitmiss.display.tables import Table
 
 if TYPE_CHECKING:
-    from hitmiss import Threshold
+    from hitmiss import Agreement, Threshold
     from hitmiss.api.result import Result
 
 _SLOW_BYTES = 5_000_000
@@ -43,7 +43,7 @@ def tell(message: str) -> None:
     print(message, file=sys.stderr)
 
 
-def tell_notices(results: Sequence["Result | Threshold"]) -> None:
+def tell_notices(results: Sequence["Result | Threshold | Agreement"]) -> None:
     """Say what was read and what was noticed, and say it once if several results share it."""
     messages = []
     for result in results:

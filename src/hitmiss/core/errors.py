@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Integral
 
 OptionValue = str | float | bool | Sequence[str] | Mapping[str, str]
 
@@ -48,3 +49,8 @@ def check_choice(option: str, value: object, choices: Collection[str]) -> None:
 def check_share(option: str, value: object) -> None:
     if not isinstance(value, int | float) or not 0 <= value <= 1:
         raise InputError(f"{option} must be a number from 0 to 1, such as 0.9, not {value!r}.")
+
+
+def check_count(option: str, value: object, least: int, reason: str = "") -> None:
+    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
+        raise InputError(f"{option} must be a whole number, {least} or more, not {value!r}. {reason}".strip())

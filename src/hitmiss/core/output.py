@@ -30,6 +30,31 @@ def check_not_an_input(path: PathLike, inputs: Iterable[PathLike]) -> None:
         raise InputError(f"{cause} Choose another name.")
 
 
+def check_is_new(path: PathLike) -> None:
+    check_not_an_input(path, ())
+    if os.path.lexists(path):
+        raise InputError(f"{printable(path, 200)} exists, and may hold someone's work. Choose another name.")
+
+
+def write_new(path: PathLike, content: bytes) -> None:
+    """Write a file that people will work in. It never replaces one."""
+    check_is_new(path)
+    try:
+        with Path(path).open("xb") as stream:
+            try:
+                stream.write(content)
+                stream.flush()
+            except OSError:
+                Path(path).unlink()
+                raise
+    except OSError as error:
+        raise _cannot_write(path, error) from None
+
+
+def _cannot_write(path: PathLike, error: OSError) -> InputError:
+    return InputError(f"Cannot write {printable(path, 200)}: {error.strerror}. Choose another path.")
+
+
 def write_whole(path: PathLike, content: bytes, *, inputs: Iterable[PathLike] = ()) -> None:
     """Write beside the target and then rename, so that a failure leaves any earlier file as it was."""
     check_not_an_input(path, inputs)
@@ -50,5 +75,4 @@ def write_whole(path: PathLike, content: bytes, *, inputs: Iterable[PathLike] = 
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        cause = f"Cannot write {printable(path, 200)}: {error.strerror}."
-        raise InputError(f"{cause} Choose another path.") from None
+        raise _cannot_write(path, error) from None

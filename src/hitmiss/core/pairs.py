@@ -1,6 +1,6 @@
 """Pairs: one row per matched pair or unmatched item."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -26,6 +26,14 @@ class Pairs:
 
     def take(self, rows: Array) -> Pairs:
         return take_rows(self, rows)
+
+    def one_side(self, keep_gold: Array) -> Pairs:
+        """Return the rows with only their gold item where a mask is true, and otherwise only the predicted one."""
+        sides = {"gold": keep_gold, "gold_item": keep_gold, "pred": ~keep_gold, "pred_item": ~keep_gold}
+        held = {name: kept for name, kept in sides.items() if getattr(self, name) is not None}
+        return replace(
+            self, **{name: np.where(kept, getattr(self, name), NONE) for name, kept in held.items()}
+        )
 
     def earned_and_lost(self) -> tuple[Array, Array]:
         """Return what each row adds to TP, and what it adds to FN of its gold and FP of its predicted label."""

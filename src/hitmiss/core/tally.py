@@ -11,6 +11,7 @@ from hitmiss.core.counts import Counts
 from hitmiss.core.digests import joined_digest
 from hitmiss.core.documents import DocumentCounts
 from hitmiss.core.errors import InputError
+from hitmiss.core.extrapolation import Extrapolation
 from hitmiss.core.measure import Measure
 from hitmiss.core.signature import difference
 from hitmiss.core.spelling import Label
@@ -110,6 +111,8 @@ class Tally:
     """The slices that were asked for in advance, by column."""
     per_label: bool = True
     """False where `per_document` had to pool the labels."""
+    extrapolation: Extrapolation | None = None
+    """Where a sample of gold was corrected. The counts have it applied."""
 
     @property
     def average(self) -> str:
@@ -137,18 +140,41 @@ class Tally:
 
     def document_totals(self) -> DocumentCounts:
         """Return each document's counts, pooled over labels."""
+        if self.extrapolation is not None:
+            return self._versions(self.extrapolation)[0].pooled()
         whole = self.groups().counts if self.groups and self.groups_are_documents else self.per_document()
         return whole.pooled()
+
+    def _versions(self, extrapolation: Extrapolation) -> tuple[DocumentCounts, Array]:
+        return extrapolation.versions(
+            self.group_of_document if self.groups_are_documents else None, self.units
+        )
 
     @property
     def perfect(self) -> float:
         """The share of documents with no mistake."""
         each = self.document_totals()
-        return float(each.importance[~each.counts[1:].any(axis=0)].sum() / each.importance.sum())
+        share = each.importance[~each.counts[1:].any(axis=0)].sum() / each.importance.sum()
+        return min(max(float(share), 0), 1)
+
+    def extrapolated(self, extrapolation: Extrapolation) -> Tally:
+        """Return the tally that correcting all of gold would be expected to give."""
+        assert self.order is not None
+        order = self.order._replace(entries=Lazy.of(np.arange(self.documents)))
+        counts, each = extrapolation.corrected(self.counts), Lazy(extrapolation.per_document)
+        tally = replace(self, counts=counts, per_document=each, order=order, extrapolation=extrapolation)
+        if (groups := self.groups) is not None and (group := self.group_of_document) is not None:
+            tally.groups = Lazy(lambda: tally.sliced(groups().names, group))
+        return tally
 
     def unit_counts(self, measure: Measure) -> DocumentCounts:
         """Return what a measure needs of the counts per resampling unit."""
-        if self.groups is None:
+        if self.extrapolation is not None and measure.of_documents:
+            versions, unit = self._versions(self.extrapolation)
+            if self.group_of_document is not None and not self.groups_are_documents:
+                unit = self.group_of_document[unit]
+            counts = self._narrowed(versions, measure).grouped(unit, self.units)
+        elif self.groups is None:
             counts = self.document_counts(measure)
         elif not measure.of_documents or self.groups_are_documents:
             counts = self._narrowed(self.groups().counts, measure)
@@ -212,6 +238,8 @@ class Tally:
     def __add__(self, other: Tally) -> Tally:
         if not isinstance(other, Tally):
             return NotImplemented
+        if self.extrapolation or other.extrapolation:
+            raise InputError("Corrections are to all of gold, so these are no batches. Score it in one call.")
         counts = self.counts + other.counts
         if unlike := difference(self._inferred(), other._inferred()):
             advice = "Fix it for all of them, with labels, positive, scheme or groups."

@@ -9,7 +9,7 @@ from hitmiss.display.tables import FORMULA_START, PLAIN_NUMBER
 
 FORMATS = ("csv", "xlsx", "jsonl")
 _EXCEL_ROWS = 1_048_575
-_WIDE = ("context", "fixed_mistakes", "new_mistakes")
+_WIDE = ("context", "text", "fixed_mistakes", "new_mistakes")
 
 
 def exported(frame: pl.DataFrame, extension: str) -> bytes:

@@ -6,7 +6,7 @@ import io
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
@@ -37,6 +37,13 @@ class Table:
     """The row and column of each cell that stands out."""
     booktabs: bool = False
     """Whether LaTeX draws the rules with that package."""
+
+    def without_blank_columns(self) -> Table:
+        kept = [at for at in range(len(self.headers)) if not self.rows or any(row[at] for row in self.rows)]
+        headers, *rows = ([row[at] for at in kept] for row in (self.headers, *self.rows))
+        return replace(
+            self, headers=headers, rows=rows, text_columns=sum(at < self.text_columns for at in kept)
+        )
 
     def to_rich(self) -> "rich.table.Table":
         from rich import box

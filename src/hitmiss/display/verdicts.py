@@ -123,5 +123,25 @@ def meaning_of_p(p_value: float, adjusted: float, significant: bool, noun: str, 
     p += "" if adjusted == p_value else f", or {p_figure(adjusted)} after Holm's correction"
     if significant:
         return f"Chance in {_luck(noun, max(runs) > 1)} would rarely give so large a gap ({p})."
-    more = f"{plural(noun)}{' or runs' * (max(runs) > 1)}"
-    return f"Chance alone could give a gap like this ({p}). More {more} might show a difference."
+    return f"Chance alone could give a gap like this ({p})."
+
+
+def more_to_show(gap: float, more: int, noun: str) -> str:
+    if more <= 0:
+        return f"A true gap of {in_points(gap)} would most likely have shown already."
+    amount = counted(roughly(more), f"more {noun}")
+    return f"About {amount} would show a true gap of {in_points(gap)}, four times in five."
+
+
+def runs_hide(gap: float, noun: str) -> str:
+    return f"The runs differ too much for any number of {plural(noun)} to show {in_points(gap)}. Add runs."
+
+
+def in_points(gap: float) -> str:
+    return f"{points(gap, finely=True).removeprefix('+')} points"
+
+
+def roughly(count: int) -> int:
+    """Return a count rounded up to two figures."""
+    unit: int = 10 ** max(len(str(count)) - 2, 0)
+    return -(-count // unit) * unit

@@ -3,6 +3,8 @@
 import glob
 import os
 import re
+from collections.abc import Sequence
+from pathlib import Path
 
 from hitmiss.core.errors import InputError
 from hitmiss.core.formatting import printable
@@ -34,3 +36,15 @@ def fixed_part(path: str) -> str:
 def counting_order(path: PathLike) -> str:
     """As people count, part2 comes before part10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path))
+
+
+def short_names(typed: Sequence[str]) -> list[str]:
+    """Return the shortest names that tell the files apart. A pattern may be called after its folder."""
+    paths = [Path(fixed_part(path)) for path in typed]
+    folders = [
+        path.parent.name if is_pattern(own) else path.stem for path, own in zip(paths, typed, strict=True)
+    ]
+    for names in ([path.stem for path in paths], folders, [path.name for path in paths], list(typed)):
+        if len(set(names)) == len(names) and all(names):
+            return names
+    return [f"{path.stem} ({number})" for number, path in enumerate(paths, 1)]

@@ -7,8 +7,8 @@ import numpy as np
 
 from hitmiss.core.arrays import Array, expand, offsets, owners
 from hitmiss.core.notices import Notice
-from hitmiss.inputs.coded import Coded, UserData
-from hitmiss.inputs.ragged import take
+from hitmiss.inputs.coded import Coded, UserData, is_missing
+from hitmiss.inputs.ragged import Ragged, joined, take
 from hitmiss.inputs.source import Origin
 
 
@@ -60,6 +60,32 @@ class Annotations:
         rows = np.flatnonzero(items)
         lengths = np.diff(rows.searchsorted(offsets(self.sizes)))
         return replace(self, lengths=lengths, absent=self.missing(), **self._taken(self.PER_ITEM, rows))
+
+    def to_list(self) -> list[UserData]:
+        """Return each document as plain values that its task reads back, with None for a missing one."""
+        if self.lengths is None:
+            return self.label.mapped(lambda label: None if is_missing(label) else label).to_list()
+        return self._by_document(self.label.to_list())
+
+    def _by_document(self, items: list[UserData]) -> list[UserData]:
+        return Ragged(items, self.sizes, self.absent).to_list()
+
+    def followed_by(self, *others: Self) -> Self:
+        """Return these documents and then those of the others, which are known by their position alone."""
+        parts, origin = (self, *others), Origin(self.origin.name)
+        columns = {
+            name: joined([getattr(part, name) for part in parts], sizes)
+            for names, sizes in (
+                (self.PER_ITEM, [len(part.label) for part in parts]),
+                (self.PER_DOCUMENT, list(map(len, parts))),
+            )
+            for name in names
+        }
+        if self.lengths is not None:
+            absent = (np.zeros(len(part), bool) if part.absent is None else part.absent for part in parts)
+            columns["absent"] = np.concatenate(list(absent))
+            columns["lengths"] = np.concatenate([part.sizes for part in parts])
+        return replace(self, origin=origin, notices=[], **columns)
 
     def locate(self, item: int) -> tuple[int, int]:
         """Return an item's document, and its position in that document."""

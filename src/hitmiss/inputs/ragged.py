@@ -1,8 +1,9 @@
 """Documents of several items each, as one flat column and a length per document."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -65,6 +66,27 @@ def take(values: UserData, rows: Array) -> UserData:
     if isinstance(values, np.ndarray) and values.dtype.kind == "f":
         return np.append(values, [np.nan])[rows]
     return list(map([*as_list(values), None].__getitem__, rows.tolist()))
+
+
+def joined(columns: Sequence[UserData], sizes: Sequence[int]) -> UserData:
+    """Return columns of these sizes as one. Where one is None, its values are missing."""
+    if not (given := [column for column in columns if column is not None]):
+        return None
+    parts = [
+        take(given[0], np.full(size, NONE)) if column is None else column
+        for column, size in zip(columns, sizes, strict=True)
+    ]
+    if all(isinstance(part, Coded) for part in parts):
+        code: dict[UserData, int] = {}
+        tables = [[code.setdefault(value, len(code)) for value in part.values] for part in parts]
+        narrow = np.uint8 if len(code) < 255 else np.intp
+        return Coded(np.concatenate(list(map(Coded.lookup, parts, tables, repeat(narrow)))), list(code))
+    if all(isinstance(part, Ragged) for part in parts):
+        flat = joined([part.flat for part in parts], [len(part.flat) for part in parts])
+        return Ragged(flat, np.concatenate([part.lengths for part in parts]))
+    if all(isinstance(part, np.ndarray) for part in parts):
+        return np.concatenate(parts)
+    return list(chain.from_iterable(map(as_list, parts)))
 
 
 def flatten(documents: UserData, name: str, unpack: Unpack | None = None) -> Ragged:

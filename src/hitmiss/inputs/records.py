@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum
-from itertools import chain, groupby
+from itertools import chain, groupby, pairwise, repeat
 from operator import itemgetter
 
 import numpy as np
@@ -96,14 +96,22 @@ class Trees(Annotations):
                 shown[at] = json.dumps(values[rows[at] - edges[document]], ensure_ascii=False, default=str)
         return list(shown)
 
+    def to_list(self) -> list[UserData]:
+        edges, absent = pairwise(offsets(self.sizes).tolist()), self.absent
+        documents = [self._rebuilt(start, end)[0] if start < end else None for start, end in edges]
+        given = repeat(True) if absent is None else ~absent
+        return [
+            ({} if it is None else it) if there else None for it, there in zip(documents, given, strict=False)
+        ]
+
     def _rebuilt(self, start: int, end: int) -> list[UserData]:
         """Return every value of one document, less those that hold nothing."""
         values: list[UserData] = []
-        for row in range(start, end):
-            kind = self.kind[row]
-            values.append({} if kind == OBJECT else [] if kind == LIST else self.leaf[row])
-            if self.up[row] and kind != NOTHING:
-                holder, step = values[-1 - self.up[row]], self.label.values[self.label.codes[row]][-1]
+        columns = (column[start:end].tolist() for column in (self.kind, self.leaf, self.up, self.label.codes))
+        for kind, leaf, up, path in zip(*columns, strict=True):
+            values.append({} if kind == OBJECT else [] if kind == LIST else leaf)
+            if up and kind != NOTHING:
+                holder, step = values[-1 - up], self.label.values[path][-1]
                 holder.append(values[-1]) if step is None else holder.update({step: values[-1]})
         return values
 

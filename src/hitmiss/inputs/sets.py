@@ -37,8 +37,21 @@ class Names(Annotations):
 
     PER_ITEM = (*Annotations.PER_ITEM, "field")
 
+    def to_list(self) -> list[UserData]:
+        if self.field is None:
+            return self._by_document(self.label.to_list())
+        documents = self._by_document(list(zip(self.field.to_list(), self.label.to_list(), strict=True)))
+        return [None if items is None else _by_field(items) for items in documents]
+
     def with_columns(self, columns: Sequence[Label]) -> Names:
         return replace(self, label=Coded(self.label.codes, columns), columns=columns)
+
+
+def _by_field(items: list[tuple[Label, Label]]) -> dict[Label, list[Label]]:
+    fields: dict[Label, list[Label]] = {}
+    for field, name in items:
+        fields.setdefault(field, []).append(name)
+    return fields
 
 
 @dataclass(frozen=True)

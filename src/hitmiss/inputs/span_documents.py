@@ -32,6 +32,9 @@ def open_documents(source: Source) -> tuple[Source, list[Notice]]:
         return source, []
     if len(export.records) != sum(record is not None for record in records):
         raise InputError(f"{source.origin.name} holds several annotations of one task. Keep one of each.")
+    if export.annotators.disputed:
+        advice = "Save the export as a file, and say which of them is gold in evaluate_files."
+        raise InputError(f"The annotators in {source.origin.name} differ on some tasks. {advice}")
     key, opened = _span_key(export.records, source.origin.name), iter(export.records)
     rows = [row for row, record in enumerate(records) if record is not None]
     records = [None if record is None else next(opened) for record in records]

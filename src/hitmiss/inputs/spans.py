@@ -45,6 +45,15 @@ class SpanLists(Annotations):
     PER_ITEM = (*Annotations.PER_ITEM, "start", "end", "fragments", "quoted")
     PER_DOCUMENT = (*Annotations.PER_DOCUMENT, "tokens")
 
+    def to_list(self) -> list[UserData]:
+        """Each span is a tuple: (start, end, label), or (fragments, label)."""
+        spans: list[UserData] = list(
+            zip(self.start.tolist(), self.end.tolist(), self.label.to_list(), strict=True)
+        )
+        for row, pieces in enumerate(() if self.fragments is None else self.fragments.to_list()):
+            spans[row] = (pieces, spans[row][-1]) if pieces else spans[row]
+        return self._by_document(spans)
+
 
 @dataclass
 class _Findings:

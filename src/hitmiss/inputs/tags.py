@@ -1,7 +1,8 @@
 """The parser of tagged sentences."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from hitmiss.core.arrays import Array
 from hitmiss.core.errors import InputError
@@ -23,6 +24,9 @@ class Tags(Annotations):
     """Where each token stood in its sentence, once some have been skipped."""
 
     PER_ITEM = (*Annotations.PER_ITEM, "position")
+
+    def followed_by(self, *others: Self) -> Self:
+        return Annotations.followed_by(*(replace(part, position=None) for part in (self, *others)))
 
     def locate(self, item: int) -> tuple[int, int]:
         sentence, position = super().locate(item)

@@ -53,6 +53,10 @@ def evaluate_frame(
         rows = frame.select(request.columns)
         rows = nw.from_native(rows.to_polars()) if rows.implementation.is_pyarrow() else rows
         return _of_columns({name: rows[name].to_native() for name in request.columns}, request)
+    if request.options.corrections is not None:
+        raise InputError(
+            "Corrections need single rows, and a lazy table gives only counts. Collect it first."
+        )
     if not isinstance(request.options, LabelOptions):
         return in_batches(frame, request)
     if request.options.threshold is None:

@@ -20,7 +20,7 @@ from hitmiss.inputs.annotations import Annotations
 from hitmiss.inputs.coded import Coded
 from hitmiss.inputs.combinations import combination_of_row, count_combinations
 from hitmiss.tasks import binary
-from hitmiss.tasks.matching import CONTEXT, Matching, Quotes, weights_of
+from hitmiss.tasks.matching import Matching, Quotes, quoted_texts, weights_of
 from hitmiss.tasks.registry import LabelOptions
 from hitmiss.tasks.settings import Settings
 from hitmiss.tasks.vocabulary import unite
@@ -121,8 +121,7 @@ class LabelMatching(Matching):
 
     def quotes(self, pairs: Pairs) -> Quotes:
         blank: list[str | None] = [None] * len(pairs.document)
-        texts = self.texts_of(pairs.document)
-        context = [text and text[: 4 * CONTEXT] for text in texts] if any(texts) else blank
+        context = quoted_texts(self.documents.gold.texts, pairs.document)
         return Quotes(blank, blank, context, np.broadcast_to(NONE, (4, len(blank))))
 
     def item_digests(self, pairs: Pairs) -> tuple[Array, Array]:

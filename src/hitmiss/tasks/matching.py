@@ -75,19 +75,33 @@ class Matching(ABC):
     def quotes(self, pairs: Pairs) -> Quotes: ...
 
     def texts_of(self, documents: Array) -> Texts:
-        if (texts := self.documents.gold.texts) is None:
-            return [None] * len(documents)
-        return [text if isinstance(text, str) else None for text in as_list(take(texts, documents))]
+        return _texts_at(self.documents.gold.texts, documents)
 
     @abstractmethod
     def item_digests(self, pairs: Pairs) -> tuple[Array, Array]:
         """Return 64 bits for each row's gold item and for its predicted item, comparable across evaluations."""
+
+    def item_keys(self, pairs: Pairs) -> Array:
+        """Return 64 bits for rows that each hold one item, which are equal whichever side the item is on."""
+        return np.where(pairs.gold == NONE, *self.item_digests(pairs)[::-1])
 
     def gold_digests(self) -> Array:
         """Return 64 bits for each document's gold."""
         pairs, bits = self.pairs, np.ones(len(self.documents), np.uint64)
         np.add.at(bits, pairs.document, self.item_digests(pairs)[0] * (pairs.gold != NONE))
         return bits
+
+
+def _texts_at(texts: UserData, documents: Array) -> Texts:
+    if texts is None:
+        return [None] * len(documents)
+    return [text if isinstance(text, str) else None for text in as_list(take(texts, documents))]
+
+
+def quoted_texts(texts: UserData, documents: Array) -> Texts:
+    """Return the start of each of these documents' texts."""
+    found = _texts_at(texts, documents)
+    return found if texts is None else [text and text[: 4 * CONTEXT] for text in found]
 
 
 def weights_of(documents: Aligned[UserData], given: UserData) -> Array | None:

@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from hitmiss.core.arrays import NONE, Array
-from hitmiss.core.digests import mixed
+from hitmiss.core.digests import digests, mixed
 from hitmiss.core.formatting import listed
 from hitmiss.core.notices import Notice
 from hitmiss.core.pairs import Pairs
+from hitmiss.core.spelling import fold
 from hitmiss.inputs.alignment import Aligned
 from hitmiss.inputs.records import Trees
 from hitmiss.tasks.field_rules import Text, Truth, as_text
@@ -72,6 +73,13 @@ class RecordMatching(ItemMatching):
         ours, theirs = (trees.places(rows) for trees, rows in self._sides(pairs))
         places: Texts = [one or other for one, other in zip(ours, theirs, strict=True)]
         return replace(self._in_context(pairs, gold, pred), places=places)
+
+    def item_keys(self, pairs: Pairs) -> Array:
+        ours, theirs = (trees.shown(rows) for trees, rows in self._sides(pairs))
+        values = (
+            fold(as_text(other if one is None else one)) for one, other in zip(ours, theirs, strict=True)
+        )
+        return mixed(digests(values)[:-1], np.maximum(pairs.gold, pairs.pred))
 
     def item_digests(self, pairs: Pairs) -> tuple[Array, Array]:
         sides = (self.gold, pairs.gold_item), (self.pred, pairs.pred_item)

@@ -19,7 +19,6 @@ _EXACT = About("Compare labels and names as written; for spans, trim no white sp
 _IGNORE = About("Skip the rows or tokens whose gold is one of these.", "A,B", list)
 _FUZZY = About("Match names this alike, such as 0.85.", "SHARE", float)
 _ALIASES = About("The name that each variant stands for.", "FILE")
-_WEIGHTS = About("How much each row matters.", "COLUMN", per_document=True)
 _MATCH = About(
     "strict (default), overlap, boundary or partial; for records, leaves (default) or whole.", "MODE"
 )
@@ -38,8 +37,11 @@ class Options:
     average: str | None = option(
         None, About("The headline: binary, micro, macro, weighted or samples.", "NAME")
     )
+    weights: "UserData" = option(None, About("How much each document matters.", "COLUMN", per_document=True))
     groups: "UserData" = option(None, About("Resample these documents as one.", "COLUMN", per_document=True))
     no_gold: str | None = option(None, About("Skip what has no gold, or read it as empty.", "skip|empty"))
+    corrections: "UserData" = option(None, About("A sheet from audit that has been reviewed.", "FILE"))
+    unreviewed: str | None = option(None, About("What its rows that are not marked are.", "skip|right"))
     extract: str | None = option(None, About("Read a reply's last match, or its first group.", "REGEX"))
 
 
@@ -55,7 +57,6 @@ class LabelOptions(Options):
 
     positive: "UserData" = option(None, About("The class that the headline is about.", "LABEL"))
     ignore: "UserData" = option(None, _IGNORE)
-    weights: "UserData" = option(None, _WEIGHTS)
     threshold: float | None = option(None, _THRESHOLD)
     softmax: bool | None = option(None, About("Scores per class are logits.", flag=bool, negatable=True))
     exact: bool = option(False, _EXACT)
@@ -77,7 +78,6 @@ class SetOptions(Options):
     fuzzy: bool | float | None = option(None, _FUZZY)
     aliases: "UserData" = option(None, _ALIASES)
     dictionary: "UserData" = option(None, About("Every name that could be given.", "FILE"))
-    weights: "UserData" = option(None, _WEIGHTS)
     threshold: float | None = option(None, _THRESHOLD)
     texts: "UserData" = option(None, _TEXTS)
 
@@ -135,12 +135,12 @@ class RecordOptions(Options):
     exact: bool = option(False, _EXACT)
     fuzzy: bool | float | None = option(None, _FUZZY)
     aliases: "UserData" = option(None, _ALIASES)
-    weights: "UserData" = option(None, _WEIGHTS)
     texts: "UserData" = option(None, _TEXTS)
 
 
 TASKS = {each.task: each for each in (LabelOptions, SetOptions, TagOptions, SpanOptions, RecordOptions)}
 EVERY_OPTION = {name: about for options in TASKS.values() for name, about in described(options).items()}
+NAMES_A_FILE = [name for name, about in EVERY_OPTION.items() if about.metavar == "FILE"]
 PER_DOCUMENT = {name for name, about in EVERY_OPTION.items() if about.per_document}
 
 

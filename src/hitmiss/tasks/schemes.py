@@ -153,3 +153,12 @@ def invalid(entities: Entities, scheme: str) -> Array:
     rules = SCHEMES[scheme]
     broken: Array = (~entities.opened & rules.marks_starts) | (~entities.closed & rules.marks_ends)
     return broken
+
+
+def as_iob2(entities: Iterable[tuple[int, int, object]], length: int) -> list[str]:
+    """Return the tags of a sentence that holds these (start, end, type)."""
+    tags = ["O"] * length
+    for start, end, kind in entities:
+        ending = "" if kind == UNTYPED else f"-{kind}"
+        tags[start:end] = [f"B{ending}", *[f"I{ending}"] * (end - start - 1)]
+    return tags

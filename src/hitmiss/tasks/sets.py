@@ -43,6 +43,10 @@ class Sets(Task[SetOptions, Names]):
         columns = names.columns
         return names if columns is None else names.with_columns(cutoffs.named_columns(columns, self.chosen))
 
+    def alone(self, parsed: Names) -> Aligned[Names]:
+        documents = super().alone(parsed)
+        return replace(documents, gold=self._read_gold(documents, self.resolve(self.survey(documents))))
+
     def survey(self, documents: Aligned[Names]) -> Survey:
         gold, traits = documents.gold, set[str]()
         cells = gold.confidence if gold.per_class else None

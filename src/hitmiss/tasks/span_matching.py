@@ -17,7 +17,7 @@ from hitmiss.inputs.alignment import Aligned
 from hitmiss.inputs.coded import UserData
 from hitmiss.tasks.assignment import assign
 from hitmiss.tasks.items import ItemMatching, Links, at, join_in_turn
-from hitmiss.tasks.matching import CONTEXT, Quotes, Texts
+from hitmiss.tasks.matching import CONTEXT, Quotes, Texts, weights_of
 from hitmiss.tasks.overlaps import Shape, Spans, fragments, overlapping
 from hitmiss.tasks.registry import EntityOptions
 from hitmiss.tasks.vocabulary import Vocabulary
@@ -43,6 +43,7 @@ class SpanMatching(ItemMatching):
         options: EntityOptions,
     ) -> None:
         self.documents, self.shapes = documents, shapes
+        self.weights = weights_of(documents, options.weights)
         mode, min_overlap = options.match, options.min_overlap
         check_choice("match", mode, MATCHES)
         if min_overlap is not None:
@@ -138,6 +139,10 @@ class SpanMatching(ItemMatching):
         """Counts of distinct (text, label) forms."""
         if self.documents.gold.texts is None:
             raise InputError("Surface forms need the text. Pass tokens= for tags, or texts= for spans.")
+        if self.weights is not None:
+            raise InputError(
+                "A surface form belongs to no one document, so it has no weight. Leave them out."
+            )
         pairs = self.pairs
         quotes = self.quotes(pairs)
         gold = list(zip(pairs.gold.tolist(), quotes.gold, strict=True))

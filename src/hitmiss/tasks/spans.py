@@ -128,7 +128,10 @@ class SpanTask(Task[SpanOptions, SpanLists]):
         if self.tuning:
             right.confidence = cutoffs.confidences(documents, pred)
         matching = SpanMatching(documents, left, right, shapes, words, self.options)
-        matching.resolved = {"trim": None if exact or gold.texts is None else True}
+        matching.resolved = {
+            "trim": None if exact or gold.texts is None else True,
+            "weights": matching.weights,
+        }
         return matching
 
 

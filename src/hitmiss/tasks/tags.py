@@ -164,7 +164,7 @@ class TagTask(Task[TagOptions, Tags]):
             for column, table in ((gold, words.gold_table), (pred, words.pred_table))
         )
         matching = _TagMatching(documents, left, right, [None], words, self.options)
-        matching.resolved = {"scheme": settings.scheme}
+        matching.resolved = {"scheme": settings.scheme, "weights": matching.weights}
         return matching
 
     def _read(self, documents: Aligned[Tags], side: Side, style: str, settings: Settings) -> _Column:

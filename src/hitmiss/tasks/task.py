@@ -5,7 +5,7 @@ from collections.abc import Set
 from dataclasses import replace
 from importlib import import_module
 from numbers import Real
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -27,7 +27,8 @@ from hitmiss.tasks.registry import PER_DOCUMENT, Options
 from hitmiss.tasks.settings import Settings, Survey, as_labels, resolve_labels
 
 _LISTED_FAULTS = 10
-_UNSIGNED = PER_DOCUMENT | {"id2label"}
+_UNSIGNED = PER_DOCUMENT | {"id2label", "corrections"}
+_APPLIED_ONCE = PER_DOCUMENT | {"id2label", "ignore", "offsets", "threshold", "softmax", "extract", "no_gold"}
 _CLASSES: dict[str, type[Task[UserData, UserData]]] = {}
 
 
@@ -43,6 +44,8 @@ class Task[Own: Options, Parsed: Annotations](ABC):
         """While `tuning` a threshold, every scored prediction is kept."""
         if options.no_gold is not None:
             check_choice("no_gold", options.no_gold, ("skip", "empty"))
+        if options.unreviewed is not None and options.corrections is None:
+            raise InputError("unreviewed is about a sheet of corrections. Name that too, or leave it out.")
         cut = getattr(options, "threshold", None)
         if cut is not None and (not isinstance(cut, Real) or cut != cut):
             advice = "For a threshold per label, score what the tuned result's apply() gives."
@@ -66,6 +69,9 @@ class Task[Own: Options, Parsed: Annotations](ABC):
     def parse(self, source: Source) -> Parsed:
         """Return one source's items."""
 
+    def parse_gold(self, values: UserData, name: str) -> Parsed:
+        return self.parse(replies.read_gold(Source.of(values, name), self.reads_json))
+
     def parse_pred(self, source: Source) -> Parsed:
         return self.parse(source)
 
@@ -82,6 +88,15 @@ class Task[Own: Options, Parsed: Annotations](ABC):
         if (texts := getattr(self.options, "texts", None)) is not None:
             documents.gold = replace(documents.gold, texts=documents.pick(texts, "texts"))
         return self.prepare(documents)
+
+    def alone(self, parsed: Parsed) -> Aligned[Parsed]:
+        """Return documents read as gold is, with no prediction to meet. The missing ones are left out."""
+        documents = Aligned(parsed, parsed, len(parsed), list(parsed.notices))
+        if (missing := parsed.missing()) is not None and missing.any():
+            documents = documents.drop(missing)
+        documents = self.prepare(documents) if len(documents) else documents
+        documents.notices = [each for each in documents.notices if not each.kind.endswith("_pred")]
+        return documents
 
     def prepare(self, documents: Aligned[Parsed]) -> Aligned[Parsed]:
         """Leave out the documents that have no gold, or read them as empty; note those with no prediction."""
@@ -134,6 +149,11 @@ class Task[Own: Options, Parsed: Annotations](ABC):
 
     def check_options(self, seen: Set[Label]) -> None:  # noqa: B027
         """Refuse an option that names nothing in any matching's `seen`."""
+
+    def for_prepared(self) -> Self:
+        """Return the task for documents that have been prepared once, to which no option may apply again."""
+        spent = _APPLIED_ONCE & vars(self.options).keys()
+        return type(self)(replace(self.options, **dict.fromkeys(spent)))
 
     def count(self, matching: Matching) -> Tally:
         """Return the counts per label now, and those per document when they are first needed."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -13,7 +14,7 @@ from hitmiss.core.arrays import Array
 from hitmiss.core.errors import InputError
 from hitmiss.core.notices import Notice
 from hitmiss.inputs.coded import Coded, UserData, encode
-from hitmiss.inputs.dialects import PLAIN, Dialect, Record, dialect_of, read_export
+from hitmiss.inputs.dialects import PLAIN, Annotators, Dialect, Record, dialect_of, read_export
 from hitmiss.inputs.ragged import as_list
 from hitmiss.inputs.replies.texts import Unusable
 from hitmiss.inputs.source import Origin
@@ -42,6 +43,14 @@ class Settings:
     """Whether `header` holds even where the first row is not in doubt."""
     one_record: bool | None = None
     """Whether gold is one file that holds one document; None for gold itself."""
+
+
+class Drawn(NamedTuple):
+    """Where the rows of a sheet were taken from."""
+
+    key: tuple[str, ...]
+    """The columns that held their ids; none if the ids are positions."""
+    documents: int
 
 
 @dataclass
@@ -76,6 +85,9 @@ class Table:
     one_record: bool = False
     faults: Array | None = None
     """Why each row is unusable, or "" where it is not, if a row is a file that a model wrote."""
+    drawn: Drawn | None = None
+    """For a sheet that serves as gold."""
+    annotators: Annotators = field(default_factory=Annotators)
     _derived: dict[tuple[str, object], tuple[Cells, UserData]] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -152,6 +164,7 @@ def from_records(name: str, format: str, records: list[Record], lines: Array | N
         export = read_export(records, name)
         table.lines, table.dialect = lines if export.rows is None else lines[export.rows], export.dialect
         table.notices, table.unlabelled = export.notices(table.where), export.unlabelled
+        table.annotators = export.annotators
         records, keys = export.records, _keys(export.records, name)
     for key in keys:
         values = list(map(dict.get, records, repeat(key)))

@@ -24,6 +24,10 @@ _MOST_KEYS = 12
 def choose_join(gold: Side, pred: Side, wanted: str | None) -> tuple[Side, Side, str]:
     """Return both sides with their ids, and how they join."""
     one_file = gold.table is pred.table
+    if (drawn := gold.table.drawn) is not None and not one_file:
+        named = find_columns(pred.table, wanted and wanted.split(",")[-1], "--id-column", "+")
+        own = drawn.key if set(drawn.key) <= pred.table.columns.keys() else own_ids(pred).ids
+        return replace(gold, ids=("id",)), replace(pred, ids=named or own), "id"
     if wanted is not None and wanted.lower() in (BY_POSITION, ""):
         return gold, pred, "" if one_file else "position"
     if wanted is not None:
@@ -34,10 +38,10 @@ def choose_join(gold: Side, pred: Side, wanted: str | None) -> tuple[Side, Side,
             raise InputError("--id-column takes one name, or GOLD,PRED. Write an id of two columns as A+B.")
         return gold, pred, "" if one_file else "id"
     if one_file:
-        gold = _with_own_ids(gold)
+        gold = own_ids(gold)
         return gold, replace(pred, ids=gold.ids), ""
     if has_row_per_token(gold) or has_row_per_token(pred):
-        gold, pred = _with_own_ids(gold), _with_own_ids(pred)
+        gold, pred = own_ids(gold), own_ids(pred)
         comparable = len(gold.ids) == len(pred.ids) > 0
         shared = comparable and (_alike(gold.ids, pred.ids) or NONE not in _rows_in(keys(pred), keys(gold)))
         return gold, pred, "id" if shared else "position"
@@ -92,7 +96,7 @@ def _flat(side: Side, *roles: names.Role | None) -> list[str]:
     return [name for name in found if not (len(table) and cells.is_blank(table[name]))]
 
 
-def _with_own_ids(side: Side) -> Side:
+def own_ids(side: Side) -> Side:
     """Of tokens, the ids say which sentence they are in. An id that changes on every row counts the tokens."""
     if not has_row_per_token(side):
         return replace(side, ids=tuple(_flat(side, "id")[:1]))

@@ -15,6 +15,7 @@ from hitmiss.files.formats.hidden_cells import ERROR_CELL, NO_VALUE
 from hitmiss.files.formats.responses import UNORDERED
 from hitmiss.files.formats.table import Table
 from hitmiss.files.layout import forms, record_fields, records, replies, scores
+from hitmiss.files.layout.annotators import ask_whose_gold
 from hitmiss.files.layout.chats import ask_about_chats
 from hitmiss.files.layout.columns import choose_columns
 from hitmiss.files.layout.joins import POSITION, choose_join
@@ -45,6 +46,8 @@ def plan(
     """Return a layout for each system. With no `preds`, gold holds both sides."""
     if request.task is not None:
         check_choice("task", request.task, TASKS)
+    if request.gold_column is None:
+        ask_whose_gold(gold)
     chosen, pairs = find_columns(gold, request.gold_column, "--gold-column"), list[tuple[Side, Side, str]]()
     tables = [_with_blank_lines(gold.copy(), pred) for pred in preds] or [(gold, gold)]
     asked = "tags" if "scheme" in options and request.task != "labels" else request.task

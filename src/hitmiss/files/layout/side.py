@@ -75,6 +75,15 @@ class Side:
         return self.text and self.table[self.text]
 
     @property
+    def for_readers(self) -> list[str]:
+        """The columns beside the text that someone who labels a document may need, and that hint at no answer."""
+        inputs = [
+            name for name in self.named("context") if among(name, "title question premise hypothesis prompt")
+        ]
+        found = (name for name in self.named("id", "text") + inputs if name not in (*self.ids, self.text))
+        return [name for name in found if not cells.is_nested(self.table[name]) and not name.startswith("_")]
+
+    @property
     def tokens(self) -> str | None:
         if not self.table.headerless:
             return next(iter(self.named("tokens")), None)

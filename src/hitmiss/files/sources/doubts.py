@@ -37,7 +37,7 @@ def check_missing_gold(
             raise Question(f"{cause} (first: {ours.where(int(blank.argmax()))}).", [_SKIP, _EMPTY])
     if not len(strays := without(len(pred), rows[rows != NONE])):
         return
-    _refuse_respelled_ids(gold, pred, lacking := np.flatnonzero(rows == NONE), strays)
+    refuse_respelled_ids(gold, pred, lacking := np.flatnonzero(rows == NONE), strays)
     gathered = side.form == "span rows" or (len(gold) < len(side.table) and side.form != "tags")
     by_item = gathered or (may_be_names(side) and not names.is_plural(side.column))
     first = theirs.where(strays[0])
@@ -51,7 +51,7 @@ def check_missing_gold(
         raise Question(f"{cause}.", [_EMPTY, _SKIP])
 
 
-def _refuse_respelled_ids(gold: Annotations, pred: Annotations, lacking: Array, strays: Array) -> None:
+def refuse_respelled_ids(gold: Annotations, pred: Annotations, lacking: Array, strays: Array) -> None:
     """A spreadsheet drops the zeros of 007, and a script adds a folder or an extension."""
     ours, theirs = take(gold.origin.ids, lacking).cast(str), take(pred.origin.ids, strays).cast(str)
     left, right = (ids.str.to_lowercase().str.replace_all(_AROUND_AN_ID, "") for ids in (ours, theirs))

@@ -11,7 +11,7 @@ from hitmiss.core.notices import Notice, merge_notices
 from hitmiss.core.paths import covers
 from hitmiss.files.layout.side import Layout, Side
 from hitmiss.files.options import FileOptions
-from hitmiss.files.sources import doubts, entities, records, sets, wrappers
+from hitmiss.files.sources import doubts, entities, records, sampled, sets, wrappers
 from hitmiss.files.sources.documents import Documents, by_stems
 from hitmiss.files.sources.labels import Options, read_labels
 from hitmiss.inputs.alignment import find_rows
@@ -48,6 +48,8 @@ class Reading:
             self.gold, self.pred = trees
             if "labels" not in options:
                 wrappers.check_shared_paths(layout, *trees)
+        if layout.gold.table.drawn and layout.join:
+            self.pred = sampled.predictions_for(layout, self.gold, self.pred)
         if (rows := self._join()) is None:
             doubts.check_unpaired(layout, self.gold, self.pred)
         else:

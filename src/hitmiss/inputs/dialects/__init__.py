@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 
 from hitmiss.inputs.coded import UserData
 from hitmiss.inputs.dialects import rewrites
-from hitmiss.inputs.dialects.export import Dialect, Export, Record
+from hitmiss.inputs.dialects.export import Annotators, Dialect, Export, Record
 from hitmiss.inputs.dialects.label_studio import FLAT_KEYS, rewrite_rows, rewrite_tasks
 
-__all__ = ["PLAIN", "Dialect", "Export", "Record", "as_record", "dialect_of", "read_export"]
+__all__ = ["PLAIN", "Annotators", "Dialect", "Export", "Record", "as_record", "dialect_of", "read_export"]
 
 _PRODIGY = "answer options config meta score priority"
 PLAIN = Dialect("", "")

@@ -25,6 +25,16 @@ class Dialect:
 
 
 @dataclass
+class Annotators:
+    """Who said what, where a tool records that."""
+
+    answers: dict[str, dict[str, dict[int, UserData]]] = field(default_factory=dict)
+    """By key and annotator, the answer in each record that they did."""
+    disputed: dict[str, list[int]] = field(default_factory=dict)
+    """By key, the records in which they differ. Such a key gives way to one for each choice of gold."""
+
+
+@dataclass
 class Export:
     dialect: Dialect
     name: str
@@ -33,6 +43,7 @@ class Export:
     """Which of the original records each one is, if some were dropped."""
     unlabelled: list[int] = field(default_factory=list)
     """The records that nobody annotated, by the tool's own word."""
+    annotators: Annotators = field(default_factory=Annotators)
     events: defaultdict[Notice, list[int]] = field(default_factory=lambda: defaultdict(list))
     """The records that each notice is about. Its count and example follow from them."""
 

@@ -3,20 +3,40 @@
 import contextlib
 import json
 from collections import defaultdict
+from dataclasses import dataclass
+from itertools import islice
 
 from hitmiss.core.errors import InputError
 from hitmiss.core.notices import Notice
 from hitmiss.inputs.coded import UserData
 from hitmiss.inputs.dialects.export import Export, Record
+from hitmiss.inputs.votes import are_alike, majority
 
 FLAT_KEYS = "annotation_id annotator created_at updated_at lead_time agreement history"
 """What JSON-MIN and CSV add to each row."""
 _CANCELLED = Notice("cancelled", 0, "Left out {cancelled annotation}", lost=True)
 _SKIPPED = Notice("not_spans", 0, "Skipped {result} that is no label or text span, such as a relation")
+_REDONE = Notice("several_annotations", 0, "Used an annotator's latest annotation of {task}", lost=True)
+_SEVERAL = Notice("several_predictions", 0, "Used the latest of several predictions for {task}", lost=True)
+_MOST_COLUMNS = 50
+"""So many annotators, the busiest, can each be chosen as gold."""
 _SIDES = ("annotations", "predictions")
 
 Answers = dict[str, list[UserData]]
 """The items that each control holds."""
+
+
+@dataclass
+class _Work[Answer]:
+    """What the annotators gave for one task, the latest last."""
+
+    given: dict[str, Answer]
+    counted: list[Answer]
+    """The answers that are marked as ground truth, or else all."""
+
+    def of(self: _Work[Answers], control: str) -> _Work[list[UserData]]:
+        given = {who: answers.get(control, []) for who, answers in self.given.items()}
+        return _Work(given, [answers.get(control, []) for answers in self.counted])
 
 
 def rewrite_tasks(export: Export) -> None:
@@ -24,10 +44,11 @@ def rewrite_tasks(export: Export) -> None:
     if not all(isinstance(task.get("data"), dict) for task in export.records):
         return
     targets: dict[str, str] = {}
-    tasks = []
+    tasks, work = [], []
     for row, task in enumerate(export.records):
         try:
-            tasks.append(_sides(task, row, export, targets))
+            work.append(_work(task, row, export, targets))
+            tasks.append(_sides(task, work[-1], row, export, targets))
         except TypeError, AttributeError, KeyError, IndexError:
             cause = f"{export.name}, task {row + 1}: this is not a Label Studio task."
             raise InputError(f"{cause} Export the project as JSON.") from None
@@ -40,11 +61,19 @@ def rewrite_tasks(export: Export) -> None:
         name = f"{side}@{version}" if sum(other == side for other, _ in sources) > 1 else side
         for control in controls:
             key = f"{name}.{control}" if len(controls) > 1 else name
-            answers = _column([task[source].get(control, []) if source in task else None for task in tasks])
+            if side == _SIDES[0]:
+                columns = _by_annotator(export, key, [each.of(control) for each in work])
+            else:
+                columns = {
+                    key: _column(
+                        [task[source].get(control, []) if source in task else None for task in tasks]
+                    )
+                }
             text = targets.get(control) if len(texts) > 1 else None
-            for record, answer in zip(records, answers, strict=True):
-                own_text = text and answer is not None
-                record[key] = {"text": record.get(f"_{text}"), "spans": answer} if own_text else answer
+            for own, answers in columns.items():
+                for record, answer in zip(records, answers, strict=True):
+                    own_text = text and answer is not None
+                    record[own] = {"text": record.get(f"_{text}"), "spans": answer} if own_text else answer
     export.unlabelled = [row for row, task in enumerate(tasks) if (_SIDES[0], "") not in task]
     export.records = records
 
@@ -60,28 +89,67 @@ def _data(task: Record, targets: list[str]) -> Record:
     return record
 
 
-def _sides(task: Record, row: int, export: Export, targets: dict[str, str]) -> dict[tuple[str, str], Answers]:
-    """Return a task's answers, by side and model version."""
+def _work(task: Record, row: int, export: Export, targets: dict[str, str]) -> _Work[Answers]:
     everything = task.get("annotations") or task.get("completions") or []
     annotations = [each for each in everything if not each.get("was_cancelled") and not each.get("skipped")]
     export.events[_CANCELLED] += [row] * (len(everything) - len(annotations))
-    annotations = [each for each in annotations if each.get("ground_truth")] or annotations
+    given: dict[str, Answers] = {}
+    settled: dict[str, Answers] = {}
+    for turn, entry in enumerate(sorted(annotations, key=_when), 1):
+        who, answers = entry.get("completed_by", turn), _answers(entry, row, export, targets)
+        who = str(who.get("email") or who.get("id") if isinstance(who, dict) else who)
+        if given.pop(who, answers) != answers:
+            export.events[_REDONE].append(row)
+        given[who] = answers
+        settled |= {who: answers} if entry.get("ground_truth") else {}
+    return _Work(given, list((settled or given).values()))
+
+
+def _sides(
+    task: Record, work: _Work[Answers], row: int, export: Export, targets: dict[str, str]
+) -> dict[tuple[str, str], Answers]:
+    """Return a task's answers, by side and model version. Those of annotations only say which controls there are."""
+    found: dict[tuple[str, str], Answers] = {}
+    if work.given:
+        found[_SIDES[0], ""] = {
+            control: [] for answers in (*work.counted, *work.given.values()) for control in answers
+        }
     # An export lists only the ids of predictions, and nests each under the annotation that began from it.
     predictions = [each for each in task.get("predictions") or [] if isinstance(each, dict)]
-    predictions = predictions or [each["prediction"] for each in everything if each.get("prediction")]
-    found: dict[tuple[str, str], Answers] = {}
-    for side, entries in zip(_SIDES, (annotations, predictions), strict=True):
-        for entry in sorted(entries, key=_when) if len(entries) > 1 else entries:
-            source = side, str(entry.get("model_version") or "") if side == "predictions" else ""
-            answers = _answers(entry, row, export, targets)
-            if found.get(source, answers) != answers:
-                export.events[_several(side)].append(row)
-            found[source] = answers
+    annotations = task.get("annotations") or task.get("completions") or []
+    for entry in sorted(
+        predictions or [each["prediction"] for each in annotations if each.get("prediction")], key=_when
+    ):
+        source, answers = (
+            (_SIDES[1], str(entry.get("model_version") or "")),
+            _answers(entry, row, export, targets),
+        )
+        if found.get(source, answers) != answers:
+            export.events[_SEVERAL].append(row)
+        found[source] = answers
     return found
 
 
-def _several(side: str) -> Notice:
-    return Notice(f"several_{side}", 0, f"Used the latest of several {side} for {{task}}", lost=True)
+def _by_annotator(export: Export, key: str, tasks: list[_Work[list[UserData]]]) -> dict[str, list[UserData]]:
+    """Return one control's column; or if annotators differ on it, a column for each choice of gold."""
+    plain = iter(_column([items for task in tasks for items in (*task.given.values(), *task.counted)]))
+    counted, own = [], export.annotators.answers.setdefault(key, {})
+    for row, task in enumerate(tasks):
+        for who in task.given:
+            own.setdefault(who, {})[row] = next(plain)
+        counted.append(list(islice(plain, len(task.counted))) or [None])
+    latest = [answers[-1] for answers in counted]
+    if not (disputed := [row for row, answers in enumerate(counted) if not are_alike(answers)]):
+        return {key: latest}
+    export.annotators.disputed[key] = disputed
+    alone = {
+        who: list(map(own[who].get, range(len(tasks))))
+        for who in sorted(own, key=lambda who: -len(own[who]))[:_MOST_COLUMNS]
+    }
+    return {
+        f"{key}@{who}": it
+        for who, it in ({"majority": list(map(majority, counted)), "latest": latest} | alone).items()
+    }
 
 
 def _when(entry: Record) -> str:
@@ -124,24 +192,36 @@ def _column(answers: list[list[UserData] | None]) -> list[UserData]:
 def rewrite_rows(export: Export) -> None:
     """JSON-MIN and CSV have a row per annotation, and leave out the key of a control that holds nothing."""
     rows = export.records
-    latest: dict[object, int] = {}
+    by_task: dict[str, list[int]] = {}
     for row in sorted(range(len(rows)), key=lambda row: (_when(rows[row]), -row)):
-        latest[str(rows[row].get("id", row))] = row
-    keys = [key for key in dict.fromkeys(key for row in rows for key in row) if key not in FLAT_KEYS.split()]
-    kept = export.rows = sorted(latest.values())
-    place = {row: position for position, row in enumerate(kept)}
-    for row, record in enumerate(rows):
-        last = latest[str(record.get("id", row))]
-        if any(record.get(key) != rows[last].get(key) for key in keys):
-            export.events[_several("annotations")].append(place[last])
-    records = export.records = [dict(rows[row]) for row in kept]
-    export.unlabelled = [row for row, record in enumerate(records) if not record.get("annotation_id")]
+        by_task.setdefault(str(rows[row].get("id", row)), []).append(row)
+    tasks, work = sorted(by_task.values(), key=lambda own: own[-1]), []
+    keys = [
+        key
+        for key in dict.fromkeys(key for row in rows for key in row)
+        if key not in (*FLAT_KEYS.split(), "id", "text")
+    ]
+    for at, own in enumerate(tasks):
+        given: dict[str, Answers] = {}
+        for record in (rows[row] for row in own if rows[row].get("annotation_id")):
+            who, answers = str(record.get("annotator")), {key: _flat_items(record.get(key)) for key in keys}
+            if given.pop(who, answers) != answers:
+                export.events[_REDONE].append(at)
+            given[who] = answers
+        work.append(_Work(given, list(given.values())))
+    export.rows = [own[-1] for own in tasks]
+    records = export.records = [dict(rows[row]) for row in export.rows]
+    export.unlabelled = [at for at, each in enumerate(work) if not each.given]
     for key in keys:
-        cells = [_flat_items(record.get(key)) for record in records] if key not in ("id", "text") else []
-        each = zip(cells, records, strict=False)
-        answers = [items or ([] if record.get("annotation_id") else None) for items, record in each]
-        for record, answer in zip(records, _column(answers), strict=False):
-            record[key] = answer
+        # A task that nobody annotated still has its data.
+        data = _column([_flat_items(records[at].get(key)) or None for at in export.unlabelled])
+        columns = _by_annotator(export, key, [each.of(key) for each in work])
+        for record, *answers in zip(records, *columns.values(), strict=True):
+            if key not in columns:
+                record.pop(key, None)
+            record.update(zip(columns, answers, strict=True))
+        for at, value in zip(export.unlabelled, data, strict=True) if key in columns else ():
+            records[at][key] = value
 
 
 def _flat_items(cell: UserData) -> list[UserData]:

@@ -1,0 +1,98 @@
+"""Score against gold as a reviewed sheet corrects it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from hitmiss.api.evaluation import Evaluation
+from hitmiss.core.arrays import Array
+from hitmiss.core.counts import Counts
+from hitmiss.core.documents import DocumentCounts
+from hitmiss.core.errors import InputError
+from hitmiss.core.extrapolation import Extrapolation
+from hitmiss.core.formatting import counted, decimal, number, quoted
+from hitmiss.core.notices import Notice
+from hitmiss.core.tally import Tally
+from hitmiss.files.lookups import is_path
+from hitmiss.files.sheets.documents import texts_in
+from hitmiss.files.sheets.review import Fixes, Review
+from hitmiss.inputs.alignment import Aligned
+from hitmiss.inputs.annotations import Annotations
+from hitmiss.inputs.coded import UserData
+from hitmiss.inputs.source import Source
+from hitmiss.tasks.matching import Matching
+from hitmiss.tasks.task import Task
+
+
+def corrected(task: Task[UserData, UserData], matching: Matching) -> tuple[Tally, Matching, Notice]:
+    """Return the tally that correcting all of gold should give, and the matching with the known corrections."""
+    options, documents, before = task.options, matching.documents, task.count(matching)
+    if options.weights is not None:
+        raise InputError(
+            "Corrections weight their own rows, and cannot be combined with weights. Fix gold itself."
+        )
+    if not isinstance(review := options.corrections, Review):
+        if not is_path(review):
+            raise InputError(f"corrections must be the path of a reviewed sheet, not {quoted(review)}.")
+        review = Review(review)
+    fixes = review.fixes(task.names.name, documents, task.chosen or (), options.unreviewed)
+    if len(fixes.documents):
+        matching = task.finish(replace(documents, gold=_with_fixes(task, documents, fixes), notices=[]))
+        matching.documents.notices[:] = documents.notices
+    after, rows = task.count(matching), fixes.documents
+    reviewed = _documents(after, np.arange(after.documents))
+    change = reviewed.take(rows, np.ones_like(rows)).plus(
+        _recoded(_documents(before, rows), before.counts, after.counts), -1
+    )
+    others = fixes.weights[fixes.is_suspect] - 1
+    tally = after.extrapolated(
+        Extrapolation(reviewed, rows, change.merged(), others, fixes.weights.max() - 1)
+    )
+    tally.settings = {**tally.settings, "corrections": np.concatenate([np.sort(rows), fixes.reviewed])}
+    return tally, matching, _notice(fixes, Evaluation(before).f1, task.names.document)
+
+
+def _with_fixes(task: Task[UserData, UserData], documents: Aligned[Annotations], fixes: Fixes) -> Annotations:
+    gold, rows, texts = documents.gold, fixes.documents, texts_in(documents, fixes.documents)
+    plain, is_tags = task.for_prepared(), task.names.name == "tags"
+    parsed = plain.parse(Source(fixes.answers, fixes.origin, None if is_tags else texts))
+    if is_tags:
+        for at in np.flatnonzero(parsed.sizes != gold.sizes[rows])[:1].tolist():
+            cause = f"{fixes.origin.where(at)} has {counted(parsed.sizes[at], 'tag')}, and gold"
+            raise InputError(f"{cause} {gold.sizes[rows[at]]}. Give one for each token.")
+        plain.survey(Aligned(parsed, parsed, len(parsed), []))
+    elif task.names.name == "spans":
+        parsed = plain.alone(parsed).gold
+    elif (
+        task.names.name == "sets"
+        and (parsed.field is None) != (getattr(gold, "field", None) is None)
+        and len(parsed.label)
+    ):
+        raise InputError(
+            f"{fixes.origin.name} must hold names by field just if gold does. Write them as the other rows are."
+        )
+    order = np.arange(len(gold))
+    order[rows] = np.arange(len(gold), len(gold) + len(rows))
+    bare = replace(gold, texts=None).followed_by(replace(parsed, texts=None))
+    return replace(bare.take(order), origin=gold.origin, texts=gold.texts)
+
+
+def _documents(tally: Tally, rows: Array) -> DocumentCounts:
+    assert tally.order is not None
+    return tally.per_document().merged().take(tally.order.entries()[rows], np.ones_like(rows))
+
+
+def _recoded(documents: DocumentCounts, old: Counts, new: Counts) -> DocumentCounts:
+    """Return counts in new label codes. A label that the corrections removed lends its counts to the commonest."""
+    commonest = int((new.tp + new.fn).argmax()) if new.labels else 0
+    codes = [new.index(label) if label in new else commonest for label in old.labels]
+    return documents.recoded(np.array(codes, np.intp), len(new.labels))
+
+
+def _notice(fixes: Fixes, before: float, noun: str) -> Notice:
+    random, suspects = np.bincount(fixes.is_suspect, minlength=2).tolist()
+    found = f"{number(suspects)} of {counted(fixes.reviewed[1], 'suspect')} and {number(random)} of "
+    found += f"{number(fixes.reviewed[0])} drawn at random"
+    standing = f", each of which stands for {number(fixes.weights[0])}" * bool(fixes.weights[0] > 1)
+    template = f"Corrected {{{noun}}}: {found}{standing}. Before that, F1 was {decimal(before)}"
+    return Notice("corrected", len(fixes.documents), template)
