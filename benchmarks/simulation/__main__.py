@@ -8,8 +8,10 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
-from benchmarks.simulation.cells import SECTIONS
+from benchmarks.simulation import cells, labelling
 from hitmiss.display.tables import Table
+
+SECTIONS = [*cells.SECTIONS, *labelling.SECTIONS]
 
 
 def main(arguments: list[str]) -> int:
@@ -28,9 +30,9 @@ def main(arguments: list[str]) -> int:
         ]
         for section, each in zip(SECTIONS, jobs, strict=True):
             if rows := [job.result() for job in each]:
-                table = Table(["", "Bar", *section.columns], [cells for cells, _ in rows], text_columns=2)
+                table = Table(["", "Bar", *section.columns], [each for each, _ in rows], text_columns=2)
                 print(f"## {section.title}\n\n{table.to_markdown()}", flush=True)
-                short += [f"{section.title}: {cells[0]}" for cells, cleared in rows if not cleared]
+                short += [f"{section.title}: {each[0]}" for each, cleared in rows if not cleared]
     print(f"Short of the bar: {'; '.join(short)}" if short else "Every cell clears its bar.")
     return bool(short)
 

@@ -28,7 +28,7 @@ def _chances(shares: Array, size: int) -> Array:
     while True:
         chances = np.where(certain, 1, shares * (size - certain.sum()) / shares[~certain].sum())
         if not (over := chances > 1).any():
-            return chances
+            return np.asarray(chances)
         certain |= over
 
 

@@ -33,18 +33,18 @@ def rows_to_weigh(matching: Matching, scored: bool) -> Pairs:
 def of_items(matchings: Sequence[Matching], rows: Sequence[Pairs], scored: bool, per_class: bool) -> Doubts:
     """If the items are `scored`, a system's vote is its score. `per_class`, every label has one."""
     claims = []
-    for system, (matching, pairs) in enumerate(zip(matchings, rows, strict=True)):
+    for number, (matching, pairs) in enumerate(zip(matchings, rows, strict=True)):
         sureness, classes = _confidence(matching, pairs), matching.counts.classes or matching.reported
         vote = sureness if scored else np.ones(len(sureness))
         against = 1 - pairs.credit * vote, (1 - pairs.credit) * vote
-        for is_gold, label, bits, doubt in zip(
+        for of_gold, label, bits, doubt in zip(
             (1, 0), (pairs.gold, pairs.pred), matching.item_digests(pairs), against, strict=True
         ):
             row = np.flatnonzero((label != NONE) & (label < classes) & (doubt > 0))
-            side = np.full(len(row), is_gold)
+            side = np.full(len(row), of_gold)
             key = mixed(bits[row], pairs.document[row], side)
             claims.append(
-                (key, pairs.document[row], side, doubt[row], sureness[row], np.full(len(row), system), row)
+                (key, pairs.document[row], side, doubt[row], sureness[row], np.full(len(row), number), row)
             )
     key, document, is_gold, doubt, sureness, system, row = map(np.concatenate, zip(*claims, strict=True))
     item = ranked(key)[1]

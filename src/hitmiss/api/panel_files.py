@@ -38,9 +38,13 @@ def agreement_files(path: PathLike, *more: PathLike, **options: UserData) -> Agr
             }
             panel = Panel.of(for_annotators(read.task, read.options), sources)
         else:
-            read, (who, *placing) = members.of_one_file(tables[0], request, own, annotators)
+            read, (who, places, ids, size) = members.of_one_file(tables[0], request, own, annotators)
             panel = Panel.placed(
-                for_annotators(read.task, read.options), dict(zip(who, read.sources, strict=True)), *placing
+                for_annotators(read.task, read.options),
+                dict(zip(who, read.sources, strict=True)),
+                places,
+                ids,
+                size,
             )
         result = Agreement(panel, scale, read.notices)
         result.origin, result.background = read.origin, background_of(read.first, read.rows)

@@ -81,7 +81,7 @@ def agree(
     terminal.tell_notices([result])
     if output:
         blank = result.write_majority(output)
-        ties = f" Gold is blank for {counted(blank, 'document')} with no majority: settle those, as they are the hard ones."
+        ties = f" Gold is blank for {counted(blank, 'document')} with no majority. Fill those in."
         terminal.tell(f"Wrote the majority to {printable(output, 300)}.{ties * bool(blank)}")
     if disputes:
         write_new(disputes, exported(found := result.disputes(), extension[0]))

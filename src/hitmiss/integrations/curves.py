@@ -215,7 +215,7 @@ def _one_against_one(scores: Array, columns: Array, average: str | None) -> floa
     present, place = ranked(columns)
     if len(present) < 2:
         _warn_of_one_class("", stacklevel=3)
-        return np.float64("nan")
+        return math.nan
     sizes, areas, shares = np.bincount(place), [], []
     # An area is a mean over the junk. So if each rival's rows share the weight of its pair, one sweep
     # gives the mean against all rivals, and no pair needs its own.
@@ -223,7 +223,7 @@ def _one_against_one(scores: Array, columns: Array, average: str | None) -> floa
         of_pairs = sizes + sizes[at] if average == "weighted" else np.ones(len(sizes))
         areas.append(_roc_area(Sweep.of(Scored(scores[:, column], (of_pairs / sizes)[place]), place == at)))
         shares.append(of_pairs.sum() - of_pairs[at])
-    return np.float64(np.average(areas, weights=shares))
+    return float(np.average(areas, weights=shares))
 
 
 def _check_average(average: str | None) -> None:

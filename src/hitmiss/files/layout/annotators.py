@@ -197,9 +197,8 @@ def _of_rows(table: Table, request: FileOptions, who: str, keep_blanks: bool) ->
         )
         raise InputError(f"{cause} Keep one; or for several items in a document, give each annotator a file.")
     columns, first = (name, f"{name} (2)"), rows[representatives(document, len(documents))]
-    long = _rows(
-        replace(table, after_gap=None), rows, dict.fromkeys(columns, take(table[name], rows)), (who,)
-    )
+    answers: Cells = take(table[name], rows)
+    long = _rows(replace(table, after_gap=None), rows, dict.fromkeys(columns, answers), (who,))
     blank, origin = (
         np.setdiff1d(np.arange(len(table)), rows),
         f"{quoted(name)} by {quoted(who)} and {quoted(ids[0])}",

@@ -60,10 +60,10 @@ def marked_column(table: Table) -> str | None:
 
 def check_is_no_sheet(path: str) -> None:
     """Refuse to let an export replace a sheet. A workbook that cannot be read as one table may hold one."""
+    if not path.lower().endswith((".xlsx", ".csv", ".jsonl")):
+        return
     try:
-        is_sheet = path.lower().endswith((".xlsx", ".csv", ".jsonl")) and marked_column(
-            detection.read(path, Settings())
-        )
+        is_sheet = marked_column(detection.read(path, Settings())) is not None
     except InputError as error:
         is_sheet = isinstance(error, Question) and "sheet" in error.answers[0].options
     if is_sheet:

@@ -216,10 +216,10 @@ def rewrite_rows(export: Export) -> None:
         # A task that nobody annotated still has its data.
         data = _column([_flat_items(records[at].get(key)) or None for at in export.unlabelled])
         columns = _by_annotator(export, key, [each.of(key) for each in work])
-        for record, *answers in zip(records, *columns.values(), strict=True):
+        for record, *cells in zip(records, *columns.values(), strict=True):
             if key not in columns:
                 record.pop(key, None)
-            record.update(zip(columns, answers, strict=True))
+            record.update(zip(columns, cells, strict=True))
         for at, value in zip(export.unlabelled, data, strict=True) if key in columns else ():
             records[at][key] = value
 
