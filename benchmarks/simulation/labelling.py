@@ -90,11 +90,13 @@ def holds(interval: hm.Interval, truth: float) -> bool:
     return interval.low <= truth <= interval.high
 
 
-def corrected_wnut(of_gap: bool, size: int, rng: Rng) -> bool:
+def corrected_wnut(what: str, size: int, rng: Rng) -> float:
     rows = rng.integers(len(wnut()), size=len(wnut()))
     truth, preds = taken(wnut(), rows), [taken(wnut(name), rows) for name in ENTRIES]
     first, second = reviewed("tags", truth, with_errors(truth, rng)[0], preds, size, rng)
-    if of_gap:
+    if what == "width":
+        return float(np.ptp(first.interval()) / np.ptp(hm.evaluate_tags(truth, preds[0]).interval()))
+    if what == "gap":
         return holds(
             hm.compare(first, second, draws=1000).interval, wnut_f1(ENTRIES[1]) - wnut_f1(ENTRIES[0])
         )
@@ -123,10 +125,16 @@ def pilot(names: tuple[str, ...], size: int, rng: Rng) -> list[hm.Evaluation]:
     return [hm.evaluate_tags(taken(wnut(), rows), taken(wnut(name), rows)) for name in names]
 
 
-def margin_is_close(margin: float, rng: Rng) -> bool:
+def margin_reached(margin: float, rng: Rng) -> float:
+    """Return the margin that the planned number of fresh sentences gives, over the one that was wanted."""
     needed = pilot(ENTRIES[:1], 200, rng)[0].needed(margin=margin)
     low, high = pilot(ENTRIES[:1], needed, rng)[0].interval()
-    return abs((high - low) / 2 / margin - 1) <= 0.05
+    return (high - low) / 2 / margin
+
+
+def median_margin(as_error: bool, margin: float, rng: Rng) -> float:
+    ratios = np.array([margin_reached(margin, rng) for _ in range(500)])
+    return float(np.median(abs(ratios - 1) if as_error else ratios))
 
 
 def planned_power(rival: str, size: int, rng: Rng) -> bool:
@@ -225,6 +233,7 @@ def over(sizes: tuple, trial, *arguments: object, public: bool = True) -> list[T
 
 
 _RARE, _FIVE = ((0.9, 0.1), 0.03), ((0.1, 0.2, 0.4, 0.2, 0.1), 0.15)
+_MARGINS, _ONCE = (0.05, 0.03, 0.02), 1e-9
 _FEWER = 0.25
 """These trials write files or score thousands of sentences."""
 _COVERS, _ALARMS = (
@@ -290,8 +299,13 @@ SECTIONS = [
         "Corrections",
         [f"{size} + {size} reviewed" for size in _REVIEWED],
         [
-            Row("WNUT-17, F1 covered", _COVERS, over(_REVIEWED, corrected_wnut, False)),
-            Row("WNUT-17, gap covered", _COVERS, over(_REVIEWED, corrected_wnut, True)),
+            Row("WNUT-17, F1 covered", _COVERS, over(_REVIEWED, corrected_wnut, "f1")),
+            Row(
+                "WNUT-17, width over that with all of gold corrected",
+                Bar("", "{:.1f}", share_of_trials=0.025),
+                over(_REVIEWED, corrected_wnut, "width"),
+            ),
+            Row("WNUT-17, gap covered", _COVERS, over(_REVIEWED, corrected_wnut, "gap")),
             Row("Two classes, F1 covered", _COVERS, over(_REVIEWED, corrected_labels, "f1", 2, public=False)),
             Row(
                 "Ten classes, macro F1 covered",
@@ -320,10 +334,15 @@ SECTIONS = [
         ["±5 points", "±3 points", "±2 points"],
         [
             Row(
-                "Within 5%, from a pilot of 200",
-                Bar("≥ 50%", "{:.1%}", least=0.5, share_of_trials=_FEWER),
-                over((0.05, 0.03, 0.02), margin_is_close),
-            )
+                "Median of reached over wanted",
+                Bar("0.95 to 1.05", "{:.3f}", 0.95, 1.05, _ONCE),
+                over(_MARGINS, median_margin, False),
+            ),
+            Row(
+                "Median error, either way",
+                Bar("", "{:.1%}", share_of_trials=_ONCE),
+                over(_MARGINS, median_margin, True),
+            ),
         ],
     ),
     Section(

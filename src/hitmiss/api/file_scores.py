@@ -17,7 +17,8 @@ from hitmiss.core.notices import Notice
 from hitmiss.core.output import PathLike
 from hitmiss.core.spelling import fold
 from hitmiss.files import names
-from hitmiss.files.layout.side import Side
+from hitmiss.files.cells import are_shares
+from hitmiss.files.layout.side import Layout, Side
 from hitmiss.files.sources.reading import Reading
 from hitmiss.inputs.coded import UserData
 from hitmiss.tasks.registry import options_for
@@ -66,6 +67,8 @@ def evidence(files: Files) -> Sequence[Evaluation] | Sequence[ScoreEvaluation]:
 
     def found(given: Given) -> tuple[list[Evaluation], list[ScoreEvaluation]]:
         results = files.evaluated(given)
+        if "pred_column" not in given and (columns := _with_confidence(files.layouts)):
+            return files.evaluated({**given, "pred_column": columns}), []
         if "threshold" in given or (not all(map(_were_cut, results)) and len(results) > 1):
             return results, []
         if len(results) == 1:
@@ -74,6 +77,23 @@ def evidence(files: Files) -> Sequence[Evaluation] | Sequence[ScoreEvaluation]:
 
     answers, scores = files.asking(found, lambda each: differences(each[0]))
     return scores if scores and all(each.are_probabilities for each in scores) else answers
+
+
+def _with_confidence(layouts: Sequence[Layout]) -> tuple[str, ...]:
+    """Return the columns of a label and of the confidence in it, if every system has the same two."""
+    found = {
+        (
+            *side.columns,
+            *(
+                name
+                for name in side.named("score")
+                if "conf" in name.lower() and are_shares(side.table, name)
+            ),
+        )
+        for side in (layout.pred for layout in layouts)
+    }
+    are_labels = all(layout.task == "labels" and layout.pred.form == "single" for layout in layouts)
+    return columns if are_labels and len(found) == 1 and len(columns := found.pop()) == 2 else ()
 
 
 def _were_cut(result: Evaluation) -> bool:

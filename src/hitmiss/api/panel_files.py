@@ -9,12 +9,18 @@ from hitmiss.api.files import Files, Given, background_of
 from hitmiss.api.panels import for_annotators
 from hitmiss.api.picking import WHICH_TASK, Pool
 from hitmiss.core.errors import InputError, Question
-from hitmiss.core.formatting import decimal
+from hitmiss.core.formatting import decimal, quoted
 from hitmiss.core.output import PathLike
+from hitmiss.files.formats import detection
+from hitmiss.files.formats.table import Settings
+from hitmiss.files.lookups import is_path
+from hitmiss.files.opening import part_of
 from hitmiss.files.patterns import short_names
+from hitmiss.files.sheets.documents import documents_beside
 from hitmiss.files.sources import members
 from hitmiss.files.sources.probabilities import read_probabilities, scored_side
 from hitmiss.inputs.coded import UserData
+from hitmiss.inputs.ragged import take
 from hitmiss.inputs.source import Source
 from hitmiss.tasks.panel import Panel
 
@@ -73,6 +79,7 @@ def pool_of(preds: Sequence[PathLike], options: Given) -> tuple[Pool, str]:
 
     def read(given: Given) -> tuple[Pool, str]:
         tables, request, own = files.opened(given)
+        texts = own.pop("texts", None)
         for name in ("gold_column", "no_gold"):
             if name in given:
                 raise InputError(f"The option {name} does not apply, as there is no gold yet. Leave it out.")
@@ -95,6 +102,20 @@ def pool_of(preds: Sequence[PathLike], options: Given) -> tuple[Pool, str]:
             # Sentences are picked one by one, whichever document they are in.
             own = own if "groups" in given else {name: it for name, it in own.items() if name != "groups"}
         named = {name: Source(each, each.origin) for name, each in zip(names, sources, strict=True)}
-        return replace(Pool.of(named, task, own), background=background), origin
+        pool = replace(Pool.of(named, task, own), background=background)
+        return pool if texts is None else _with_texts(pool, texts, request.encoding), origin
 
     return files.asking(read, lambda _: "")
+
+
+def _with_texts(pool: Pool, path: PathLike, encoding: str | None) -> Pool:
+    """Return the pool with what a labeller needs from the file of the documents themselves."""
+    if not is_path(path):
+        raise InputError(f"texts must be the path of a file with the documents, not {quoted(path)}.")
+    side, rows = documents_beside(
+        detection.read(path, Settings(encoding=part_of(encoding, 0))), pool.documents, pool.background.key
+    )
+    context = background_of(side, rows).context
+    if side.text and pool.task != "tags":
+        pool.documents.gold.texts = take(side.texts, rows)
+    return replace(pool, background=replace(pool.background, context=context))

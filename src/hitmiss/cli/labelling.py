@@ -223,6 +223,9 @@ def pick(
     output: str = Option(
         ..., "--output", "-o", metavar="FILE", help=f"Write the sheet to fill in, to {_SHEET}"
     ),
+    texts: str | None = Option(
+        None, metavar="FILE", help="The documents, if the predictions lack their text."
+    ),
     seed: Seed = 0,
 ) -> None:
     """Choose which documents to label: to decide between systems, or to measure a rare class from probabilities.
@@ -238,7 +241,7 @@ def pick(
 
     sheets.check_path(output)
     with terminal.progress(inputs.gold, *inputs.preds):
-        pool, origin = pool_of([inputs.gold, *inputs.preds], inputs.options)
+        pool, origin = pool_of([inputs.gold, *inputs.preds], inputs.options | {"texts": texts})
     terminal.tell(origin)
     picked, has_text = (
         pool.draw(size, seed, output),

@@ -21,6 +21,13 @@ def printable(value: object, width: int = 80) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def around(text: str | None, words: str | None, width: int = 60) -> str:
+    """Return as much of a text as fits on a table's line, with these words in it."""
+    text = " ".join((text or "").split())
+    start = min(text.find(words or "") - width // 3, len(text) - width + 1)
+    return printable(text if start <= 1 else f"…{text[start:]}", width)
+
+
 def quoted(value: object) -> str:
     """Return a value so that its type and outer spaces show: 1 differs from '1'."""
     return f"'{printable(value)}'" if isinstance(value, str) else printable(repr(value))

@@ -8,7 +8,7 @@ import numpy as np
 
 from hitmiss.analysis.intervals import Interval
 from hitmiss.core.counts import Counts
-from hitmiss.core.formatting import decimal, number, printable, quoted
+from hitmiss.core.formatting import around, decimal, number, printable, quoted
 from hitmiss.core.formulas import score
 from hitmiss.core.spelling import Label
 from hitmiss.display.tables import Table
@@ -112,10 +112,15 @@ def dispute_table(disputes: "pl.DataFrame", annotators: int, limit: int | None) 
         for name, said in zip(names, cells[-annotators:], strict=True):
             if said is not None:
                 sides.setdefault(("no", "yes")[said] if item else said, []).append(name)
-        answers = "; ".join(f"{said}: {', '.join(who)}" for said, who in sides.items())
+        answers = "; ".join(
+            f"{said}: {', '.join(who)}" for said, who in sorted(sides.items(), key=lambda it: it[0] != "yes")
+        )
         what = ": ".join(dict.fromkeys(map(str, item[:2])))
         rows.append(
-            [printable(it, 60) for it in (document, what, answers, " ".join((context or "").split()))]
+            [
+                printable(it, 60)
+                for it in (document, what, answers, around(context, item[1] if item else None))
+            ]
         )
     caption = f"These are the first {len(rows)} of {len(disputes):,} disputes; --disputes FILE writes all."
     headers = ["Document", "Item", "Answers", "Context"]

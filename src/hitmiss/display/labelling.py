@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from hitmiss.core.formatting import counted, decimal, in_sentence, metric_name, number, printable
+from hitmiss.core.formatting import around, counted, decimal, in_sentence, metric_name, number, printable
 from hitmiss.core.measure import Measure
 from hitmiss.display.tables import Table
 from hitmiss.display.verdicts import in_points
@@ -27,7 +27,7 @@ def suspect_table(found: "pl.DataFrame", systems: int, limit: int) -> Table | st
     rows = [
         [
             *(printable("-" if it is None else it, 40) for it in (document, gold, suggestion)),
-            printable(" ".join((context or "").split()), 60),
+            around(context, str(suggestion or gold).rpartition(": ")[2]),
             f"{votes} of {systems}",
             decimal(suspicion, 2),
         ]
@@ -60,7 +60,9 @@ def about_picking(picked: int, documents: int, task: str, path: str, has_text: b
         f"Under 'gold', write {_HOW_TO_FILL[task]}. The sheet is then a gold file, and applies its own weights.",
     ]
     return "\n".join(
-        lines + ["The first system's file has no text, so look each document up by its id."] * (not has_text)
+        lines
+        + ["The predictions have no text, so the sheet has only ids. --texts FILE would add it."]
+        * (not has_text)
     )
 
 

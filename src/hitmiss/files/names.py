@@ -41,6 +41,7 @@ BARE_IDS = (
     "id uid uuid guid idx key doc docid document_id file file_id filename path custom_id sample_id example_id"
 )
 """The ids of documents, as opposed to ids of things in them."""
+_ANNOTATOR = re.compile(r"(annotator|rater|coder|expert|judge|labell?er|worker)(\d+|[a-z]|id)")
 _REMARKS = _set("note notes comment comments remark remarks reasoning rationale explanation")
 
 
@@ -116,7 +117,13 @@ def scored_class(name: str) -> str | None:
 
 def is_known(name: str) -> bool:
     has_role = role(name) not in (None, "counter")
-    return has_role or names_a_class(name) or names_an_item(name) or is_list_word(name)
+    return (
+        has_role
+        or bool(_ANNOTATOR.fullmatch(squashed(name)))
+        or names_a_class(name)
+        or names_an_item(name)
+        or is_list_word(name)
+    )
 
 
 def names_a_class(name: str) -> bool:

@@ -85,6 +85,8 @@ class Table:
     one_record: bool = False
     faults: Array | None = None
     """Why each row is unusable, or "" where it is not, if a row is a file that a model wrote."""
+    stands_in_for_gold: bool = False
+    """Whether it is a system's output, read as gold for want of any. A failed reply is then no error."""
     drawn: Drawn | None = None
     """For a sheet that serves as gold."""
     annotators: Annotators = field(default_factory=Annotators)

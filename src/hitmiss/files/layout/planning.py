@@ -26,7 +26,6 @@ from hitmiss.files.layout.task_choice import choose_task
 from hitmiss.files.options import ONLY_JSON, Columns, FileOptions
 from hitmiss.inputs.coded import UserData
 from hitmiss.inputs.ragged import take
-from hitmiss.inputs.replies.reader import refuse_in_gold
 from hitmiss.inputs.replies.texts import pattern_of
 from hitmiss.inputs.tags import label_names
 from hitmiss.tasks.registry import TASKS
@@ -57,7 +56,7 @@ def plan(
     as_records = bool(whole) or records.are_asked_for(Side(gold, chosen), request, options)
     chosen = whole or chosen
     choose = fields.chosen if as_records else partial(_chosen_columns, may_be_records=request.task is None)
-    refuse_in_gold(gold.faults, gold.origin())
+    replies.refuse_faults(gold, gold.faults)
     for (ours, theirs), columns in zip(tables, named, strict=True):
         left, right = choose(
             Side(ours, chosen, bool(chosen)), Side(theirs, columns, bool(columns), faults=theirs.faults)

@@ -25,17 +25,22 @@ _AS_NAMES = Answer({"separator": ";"}, "text that is no JSON lists names")
 _AS_UNUSABLE = Answer({"separator": ONLY_JSON}, "text that is no JSON finds nothing")
 
 
+def refuse_faults(gold: Table, faults: Array | None) -> None:
+    if not gold.stands_in_for_gold:
+        refuse_in_gold(faults, gold.origin())
+
+
 def read_gold(gold: Side, request: FileOptions) -> None:
     """Replace gold's cells by their answers. One that is unusable is an error."""
     table = gold.table
     for name in gold.columns if table.format != "conll" else ():
         answered = _unwrap(table, name, None)
-        refuse_in_gold(_take_faults(table, name), table.origin())
+        refuse_faults(table, _take_faults(table, name))
         if not (spelled := [text for text in _matching(table, name, texts.MEANT_AS_JSON) if _is_json(text)]):
             continue
         if answered or request.separator == ONLY_JSON:
             _replace(table, name, {text: texts.json_in(text) for text in _worded(table, name)}, Fitter("any"))
-            refuse_in_gold(_take_faults(table, name), table.origin())
+            refuse_faults(table, _take_faults(table, name))
         elif request.separator is None:
             for text in sorted(set(_matching(table, name, _SENTENCE)).difference(spelled))[:1]:
                 raise _mixed(table, name, text, [_AS_NAMES])
@@ -67,7 +72,7 @@ def read_pred(
 
 
 def read_gold_records(gold: Side) -> None:
-    refuse_in_gold(_read_records(gold, None, Fitter("any")), gold.table.origin())
+    refuse_faults(gold.table, _read_records(gold, None, Fitter("any")))
 
 
 def read_pred_records(pred: Side, gold: Side, extract: re.Pattern[str] | None, lists: bool) -> Side:

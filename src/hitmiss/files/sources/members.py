@@ -52,6 +52,7 @@ class Placing(NamedTuple):
 def of_files(tables: Sequence[Table], request: FileOptions, options: Options, side: str = "gold") -> Members:
     """Read a file for each member. `side` says whether their answers are named as gold's or as predictions."""
     first, *others = tables = list(map(without_marks, tables))
+    first.stands_in_for_gold = side == "pred"
     named = request.gold_column or request.pred_column or _plainly(first, side)
     shared = request.pred_column or (named if all(_has(table, named) for table in others) else None)
     request = replace(request, gold_column=request.gold_column or named, pred_column=shared)

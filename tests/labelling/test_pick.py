@@ -1,0 +1,177 @@
+import shlex
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import hitmiss as hm
+from hitmiss.analysis.sampling import draw
+
+FORMATS = [("labels", "xlsx"), ("labels", "csv"), ("sets", "xlsx"), ("sets", "csv")]
+FORMATS += [(task, "jsonl") for task in ("labels", "sets", "tags", "spans", "records")]
+
+
+def filled(sheet, truth):
+    for row in sheet.rows:
+        answer = truth[row["id"]]
+        row["gold"] = (
+            answer
+            if sheet.path.suffix == ".jsonl" or isinstance(answer, str)
+            else "; ".join(answer) or "none"
+        )
+    return sheet
+
+
+def offered(outcome):
+    assert outcome.code == 2
+    return [
+        shlex.split(line, comments=True)[1:]
+        for line in outcome.err.splitlines()
+        if line.startswith("  hitmiss")
+    ]
+
+
+def test_chances_follow_the_root_of_the_items_that_differ():
+    first = [{"a", "b", "c", "d"}] * 10 + [{"a"}] * 20 + [set()] * 70
+    picked = hm.pick([first, [set()] * 100], 10, task="sets")
+    # The roots add up to 40, so the shares are 0.8 × 2/40 + 0.002, 0.8 × 1/40 + 0.002, and 0.002.
+    expected = [1 / 0.42 if row < 10 else 1 / 0.22 if row < 30 else 1 / 0.02 for row in picked["document"]]
+    assert picked["weight"].to_list() == pytest.approx(expected)
+
+
+def test_chances_for_one_systems_scores():
+    picked = hm.pick([[0.9] * 10 + [0.1] * 90], 20)
+    implied = 2 * 9 / (10 + 18)
+    yes, no = (0.9 * (2 - 2 * implied) ** 2 + 0.1 * implied**2) ** 0.5, implied * 0.1**0.5
+    chances = [
+        20 * (0.8 * (yes if row < 10 else no) / (10 * yes + 90 * no) + 0.002) for row in picked["document"]
+    ]
+    assert (1 / picked["weight"]).to_list() == pytest.approx(chances)
+
+
+@given(st.lists(st.sampled_from([0.0, 0.0, 1.0, 30.0]), min_size=1, max_size=12), st.integers(1, 14))
+def test_every_document_counts_once_on_average(worth, size):
+    rng, total = np.random.default_rng(0), np.zeros(len(worth))
+    heaviest = 1
+    for _ in range(300):
+        rows, weights = draw(np.array(worth), size, rng)
+        assert len(set(rows)) == min(size, len(worth)) and weights.min() >= 1
+        total[rows] += weights
+        heaviest = max(heaviest, weights.max())
+    assert total / 300 == pytest.approx(
+        1, abs=5 * (max(heaviest - 1, 5 * len(worth) / size * (not total.all())) / 300) ** 0.5 + 1e-9
+    )
+
+
+@pytest.mark.parametrize(("task", "extension"), FORMATS)
+def test_a_filled_sheet_is_gold_that_applies_its_weights_after_a_round_trip(
+    hitmiss, world, sheet, tmp_path, task, extension
+):
+    (documents, paths), path = world(task), tmp_path / f"todo.{extension}"
+    assert hitmiss("pick", paths["v1"], paths["v2"], "-n", 60, "-o", path).code == 0
+    weights = dict(hm.pick([documents["v1"], documents["v2"]], 60, task=task).rows())
+    assert {row["id"]: float(row["weight"]) for row in sheet(path).rows} == pytest.approx(weights, abs=1e-4)
+    filled(sheet(path), documents["truth"]).maul().save()
+    gold, pred = ({key: documents[name][key] for key in weights} for name in ("truth", "v1"))
+    expected = getattr(hm, f"evaluate_{task}")(gold, pred, weights=weights)
+    outcome = hitmiss("score", path, paths["v1"], "--json")
+    assert outcome.counts == pytest.approx((expected.tp, expected.fp, expected.fn), rel=1e-4)
+    assert [notice["kind"] for notice in outcome.json["notices"] if "missing" in notice["kind"]] == []
+    assert hitmiss("compare", path, paths["v1"], paths["v2"]).code == 0
+
+
+def test_documents_without_ids_are_found_by_position(hitmiss, write, sheet, tmp_path):
+    first, second = (
+        write(name, "".join(f"w{at} {tag}\nx O\n\n" for at in range(30)))
+        for name, tag in (("a.conll", "B-X"), ("b.conll", "O"))
+    )
+    hitmiss("pick", first, second, "-n", 10, "-o", path := tmp_path / "todo.jsonl")
+    filled(sheet(path), dict.fromkeys(map(str, range(30)), ("B-X", "B-X"))).save()
+    assert hitmiss("score", path, first, "--json").counts == (30, 0, 30)
+    assert "position among 30" in hitmiss("score", path, write("short.conll", "w0 B-X\nx O\n")).err
+
+
+@pytest.fixture
+def todo(hitmiss, write, sheet, tmp_path):
+    """Two systems differ everywhere, so each of 10 picked rows stands for 4."""
+    preds = [
+        write(f"{name}.csv", "id,topics\n" + "".join(f"{at},{name}\n" for at in range(40))) for name in "xy"
+    ]
+    hitmiss("pick", *preds, "-n", 10, "-o", path := tmp_path / "todo.csv")
+    own = filled(sheet(path), dict.fromkeys(map(str, range(40)), ["x"]))
+    return own, lambda *more: hitmiss("score", own.save(), preds[0], "--json", *more)
+
+
+def test_a_blank_row_is_never_taken_for_an_empty_one(hitmiss, todo):
+    own, score = todo
+    for row in own.rows[5:]:
+        row["gold"] = ""
+    skip, empty = (hitmiss(*each).counts for each in offered(score()))
+    assert (skip, empty) == ((40, 0, 0), (20, 20, 0))
+
+
+def test_deleted_rows_are_asked_about(todo):
+    del todo[0].rows[5:]
+    assert "written with 10 rows, and 5 are gone" in todo[1]().err
+
+
+def test_the_weights_cannot_be_lost_by_accident(hitmiss, todo):
+    own, score = todo
+    assert "weights of its own" in score("--weights", "id").err
+    for row in own.rows:
+        row["weight"] = "4.5"
+    assert score().counts == (40, 0, 0)
+    for row in own.rows:
+        del row["hitmiss"]
+    weighted, plain = (
+        hitmiss(*each).counts
+        for each in offered(score("--task", "sets", "--gold-column", "gold", "--no-gold", "skip"))
+    )
+    assert (weighted, plain) == ((45, 0, 0), (10, 0, 0))
+
+
+def test_probabilities_in_a_file_with_texts_from_another(hitmiss, write, sheet, tmp_path):
+    scores = write(
+        "scores.csv", "id,probability\n" + "".join(f"d{at},{0.9 if at < 5 else 0.01}\n" for at in range(100))
+    )
+    texts = write(
+        "docs.jsonl", [{"id": f"d{at}", "title": "T", "text": f"about d{at}"} for at in range(100)][::-1]
+    )
+    hitmiss("pick", scores, "-n", 20, "--texts", texts, "-o", path := tmp_path / "todo.xlsx")
+    own = filled(sheet(path), {f"d{at}": "yes" if at < 5 else "no" for at in range(100)})
+    assert all((row["text"], row["title"]) == (f"about {row['id']}", "T") for row in own.rows)
+    found = hitmiss("score", own.save(), scores, "--json").json["score"]
+    assert (found["tp"], found["fp"], found["tn"]) == pytest.approx((5, 0, 95), abs=0.01)
+
+
+def test_failed_replies_do_not_stop_a_pick(hitmiss, examples, tmp_path):
+    preds = examples / "invoices" / "v1.jsonl", examples / "invoices" / "v2.jsonl"
+    assert hitmiss("pick", *preds, "-n", 9, "-o", path := tmp_path / "todo.jsonl").code == 0
+    assert path.read_text().count("task=records") == 9
+    assert (
+        len(hm.pick([['{"a": 1}', "Sorry."], ['```json\n{"a": 2}\n```', '{"a": 1}']], 2, task="records")) == 2
+    )
+
+
+def test_two_annotators_may_each_fill_in_a_copy(todo, tmp_path):
+    own = todo[0]
+    first = own.save()
+    own.path, own.rows[0]["gold"] = tmp_path / "copy.csv", "x; z"
+    assert hm.agreement_files(first, own.maul().save()).f1 == pytest.approx(20 / 21)
+
+
+@pytest.mark.parametrize(
+    ("preds", "options", "words"),
+    [
+        ([["a", "b"]], {}, "answers but no scores"),
+        ([[2.5, -1.5]], {}, "outside 0 to 1"),
+        ([np.array([[0.2, 0.8]])], {}, "either task"),
+        ([np.array([[0.2, 0.8]])], {"task": "labels"}, "Name the rare class"),
+        (["a", "b"], {}, "an answer for each document"),
+        ([[["O"]], [["O"]]], {"task": "tags", "output": "todo.xlsx"}, "with .jsonl"),
+    ],
+)
+def test_bad_input_is_named(preds, options, words):
+    with pytest.raises(hm.InputError, match=words):
+        hm.pick(preds, 1, **options)
