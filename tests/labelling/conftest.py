@@ -78,7 +78,8 @@ def world(write):
             for name, wrong in (("gold", 0.15), ("v1", 0.3), ("v2", 0.15))
         }
         documents = {
-            name: {f"{at:03}": _answer(task, *row) for at, row in enumerate(it)} for name, it in sides.items()
+            name: {f"{at:03}": _answer(task, *row) for at, row in enumerate(it.tolist())}
+            for name, it in sides.items()
         }
         text = {"tokens": ["Ann", "Lee"]} if task == "tags" else {"text": "Ann Lee"}
         paths = {

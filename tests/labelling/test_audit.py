@@ -101,7 +101,8 @@ def test_a_review_of_everything_gives_the_true_score_after_a_round_trip(
 def small(sheet, tmp_path):
     """Of 110 rows, the system differs from gold in 10, and the sheet has those and 20 of the other 100."""
     gold, pred = [1] * 100 + [0] * 10, [1] * 110
-    assert hm.audit(hm.evaluate_labels(gold, pred), path := tmp_path / "review.csv", random=20) == (10, 20)
+    path = tmp_path / "review.csv"
+    assert hm.audit(hm.evaluate_labels(gold, pred), path, random=20) == (10, 20)
     review = sheet(path)
     suspects, random = ([row for row in review.rows if row["gold"] == label] for label in "01")
     for row in review.rows:
@@ -144,7 +145,7 @@ def test_a_partly_reviewed_sheet_is_asked_about(small):
     for row in random[10:15]:
         row["reviewed"] = ""
     review.rows = [row for row in review.rows if row not in random[15:]]
-    with pytest.raises(hm.Question, match="Of the 30 rows of .*, 10 are not marked"):
+    with pytest.raises(hm.Question, match=r"Of the 30 rows of .*, 10 are not marked"):
         score()
     assert (triple(score(unreviewed="skip")), triple(score(unreviewed="right"))) == ((90, 20, 0), (95, 15, 0))
     random[0]["reviewed"] = ""

@@ -58,7 +58,7 @@ def test_areas_are_planned_too():
 
 @pytest.mark.parametrize("margin", [2, 0.0, "2%", -0.1])
 def test_a_margin_is_a_share(margin):
-    with pytest.raises(hm.InputError, match="such as 0.02"):
+    with pytest.raises(hm.InputError, match="Divide points"):
         wrong_in(range(9)).needed(margin=margin)
 
 

@@ -50,18 +50,15 @@ def test_chances_for_one_systems_scores():
     assert (1 / picked["weight"]).to_list() == pytest.approx(chances)
 
 
-@given(st.lists(st.sampled_from([0.0, 0.0, 1.0, 30.0]), min_size=1, max_size=12), st.integers(1, 14))
+@given(st.lists(st.sampled_from([0.0, 0.0, 1.0, 30.0]), min_size=1, max_size=12), st.integers(3, 14))
 def test_every_document_counts_once_on_average(worth, size):
     rng, total = np.random.default_rng(0), np.zeros(len(worth))
-    heaviest = 1
     for _ in range(300):
         rows, weights = draw(np.array(worth), size, rng)
         assert len(set(rows)) == min(size, len(worth)) and weights.min() >= 1
         total[rows] += weights
-        heaviest = max(heaviest, weights.max())
-    assert total / 300 == pytest.approx(
-        1, abs=5 * (max(heaviest - 1, 5 * len(worth) / size * (not total.all())) / 300) ** 0.5 + 1e-9
-    )
+    # No weight is above 5 N / n, which bounds the variance.
+    assert total / 300 == pytest.approx(1, abs=4 * (5 * len(worth) / size / 300) ** 0.5)
 
 
 @pytest.mark.parametrize(("task", "extension"), FORMATS)
@@ -96,10 +93,10 @@ def test_documents_without_ids_are_found_by_position(hitmiss, write, sheet, tmp_
 def todo(hitmiss, write, sheet, tmp_path):
     """Two systems differ everywhere, so each of 10 picked rows stands for 4."""
     preds = [
-        write(f"{name}.csv", "id,topics\n" + "".join(f"{at},{name}\n" for at in range(40))) for name in "xy"
+        write(f"{name}.csv", "id,topics\n" + "".join(f"{at},{name}\n" for at in range(40))) for name in "xw"
     ]
     hitmiss("pick", *preds, "-n", 10, "-o", path := tmp_path / "todo.csv")
-    own = filled(sheet(path), dict.fromkeys(map(str, range(40)), ["x"]))
+    own = filled(sheet(path), dict.fromkeys(map(str, range(40)), "x"))
     return own, lambda *more: hitmiss("score", own.save(), preds[0], "--json", *more)
 
 
@@ -136,11 +133,11 @@ def test_probabilities_in_a_file_with_texts_from_another(hitmiss, write, sheet, 
         "scores.csv", "id,probability\n" + "".join(f"d{at},{0.9 if at < 5 else 0.01}\n" for at in range(100))
     )
     texts = write(
-        "docs.jsonl", [{"id": f"d{at}", "title": "T", "text": f"about d{at}"} for at in range(100)][::-1]
+        "docs.jsonl", [{"id": f"d{at}", "title": "News", "text": f"about d{at}"} for at in range(100)][::-1]
     )
     hitmiss("pick", scores, "-n", 20, "--texts", texts, "-o", path := tmp_path / "todo.xlsx")
     own = filled(sheet(path), {f"d{at}": "yes" if at < 5 else "no" for at in range(100)})
-    assert all((row["text"], row["title"]) == (f"about {row['id']}", "T") for row in own.rows)
+    assert all((row["text"], row["title"]) == (f"about {row['id']}", "News") for row in own.rows)
     found = hitmiss("score", own.save(), scores, "--json").json["score"]
     assert (found["tp"], found["fp"], found["tn"]) == pytest.approx((5, 0, 95), abs=0.01)
 

@@ -16,7 +16,7 @@ from hitmiss.inputs.coded import Coded, UserData
 from hitmiss.inputs.ragged import joined, take
 from hitmiss.inputs.source import Ids, Origin
 from hitmiss.tasks.matching import Matching
-from hitmiss.tasks.settings import Settings
+from hitmiss.tasks.settings import Settings, check_types, used_labels
 from hitmiss.tasks.task import Task
 
 MAX_PAIRS = 50_000_000
@@ -182,9 +182,12 @@ def _spelled_alike(sources: Sequence[Annotations]) -> list[Annotations]:
     """Return the sources with each label spelled as the first to use it does."""
     known, found = set[Label](), []
     for source in sources:
-        if same := respellings(known, values := source.label.values):
-            source = replace(source, label=source.label.mapped({it: same.get(it, it) for it in values}.get))
-        known.update(source.label.values)
+        check_types(known, values := used_labels(source.label), (sources[0].origin.name, source.origin.name))
+        if same := respellings(known, values):
+            source = replace(
+                source, label=source.label.mapped({it: same.get(it, it) for it in source.label.values}.get)
+            )
+        known.update(same.get(label, label) for label in values)
         found.append(source)
     return found
 

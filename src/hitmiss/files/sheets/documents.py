@@ -49,7 +49,7 @@ def find_documents(documents: Aligned[Annotations], names: Sequence[str], by_pos
 def documents_beside(
     table: Table, documents: Aligned[Annotations], key: tuple[str, ...]
 ) -> tuple[Side, Array]:
-    """Return a table of texts, and its row for each document: by the columns of `key` or its own ids, or by position."""
+    """Return a table of texts, and its row for each document: by `key` or its own ids, or else by position."""
     side = Side(table, ids=key) if key and set(key) <= table.columns.keys() else own_ids(Side(table))
     if not side.text and not side.for_readers:
         raise InputError(
