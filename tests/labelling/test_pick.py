@@ -50,15 +50,24 @@ def test_chances_for_one_systems_scores():
     assert (1 / picked["weight"]).to_list() == pytest.approx(chances)
 
 
-@given(st.lists(st.sampled_from([0.0, 0.0, 1.0, 30.0]), min_size=1, max_size=12), st.integers(3, 14))
-def test_every_document_counts_once_on_average(worth, size):
-    rng, total = np.random.default_rng(0), np.zeros(len(worth))
-    for _ in range(300):
-        rows, weights = draw(np.array(worth), size, rng)
-        assert len(set(rows)) == min(size, len(worth)) and weights.min() >= 1
+WORTH = [0.0, 0.0, 0.0, 30.0, 1.0, 30.0, 0.0, 4.0]
+
+
+@given(st.lists(st.sampled_from(WORTH), min_size=1, max_size=40), st.integers(1, 45), st.integers(0, 99))
+def test_a_draw_has_just_so_many_distinct_documents(worth, size, seed):
+    rows, weights = draw(np.array(worth), size, np.random.default_rng(seed))
+    assert len(set(rows)) == len(rows) == min(size, len(worth))
+    assert weights.min() >= 1
+
+
+@pytest.mark.parametrize("size", [2, 5])
+def test_every_document_counts_once_on_average(size):
+    rng, total = np.random.default_rng(0), np.zeros(len(WORTH))
+    for _ in range(10_000):
+        rows, weights = draw(np.array(WORTH), size, rng)
         total[rows] += weights
-    # No weight is above 5 N / n, which bounds the variance.
-    assert total / 300 == pytest.approx(1, abs=4 * (5 * len(worth) / size / 300) ** 0.5)
+    # No weight is above 20, so the standard error is under 0.045.
+    assert total / 10_000 == pytest.approx(1, abs=0.15)
 
 
 @pytest.mark.parametrize(("task", "extension"), FORMATS)
@@ -93,10 +102,10 @@ def test_documents_without_ids_are_found_by_position(hitmiss, write, sheet, tmp_
 def todo(hitmiss, write, sheet, tmp_path):
     """Two systems differ everywhere, so each of 10 picked rows stands for 4."""
     preds = [
-        write(f"{name}.csv", "id,topics\n" + "".join(f"{at},{name}\n" for at in range(40))) for name in "xw"
+        write(f"{name}.csv", "id,topics\n" + "".join(f"{at},{name}\n" for at in range(40))) for name in ("tax", "war")
     ]
     hitmiss("pick", *preds, "-n", 10, "-o", path := tmp_path / "todo.csv")
-    own = filled(sheet(path), dict.fromkeys(map(str, range(40)), "x"))
+    own = filled(sheet(path), dict.fromkeys(map(str, range(40)), ("tax",)))
     return own, lambda *more: hitmiss("score", own.save(), preds[0], "--json", *more)
 
 
@@ -139,7 +148,7 @@ def test_probabilities_in_a_file_with_texts_from_another(hitmiss, write, sheet, 
     own = filled(sheet(path), {f"d{at}": "yes" if at < 5 else "no" for at in range(100)})
     assert all((row["text"], row["title"]) == (f"about {row['id']}", "News") for row in own.rows)
     found = hitmiss("score", own.save(), scores, "--json").json["score"]
-    assert (found["tp"], found["fp"], found["tn"]) == pytest.approx((5, 0, 95), abs=0.01)
+    assert (found["tp"], found["fp"], found["fn"]) == (5, 0, 0)
 
 
 def test_failed_replies_do_not_stop_a_pick(hitmiss, examples, tmp_path):
@@ -154,7 +163,7 @@ def test_failed_replies_do_not_stop_a_pick(hitmiss, examples, tmp_path):
 def test_two_annotators_may_each_fill_in_a_copy(todo, tmp_path):
     own = todo[0]
     first = own.save()
-    own.path, own.rows[0]["gold"] = tmp_path / "copy.csv", "x; z"
+    own.path, own.rows[0]["gold"] = tmp_path / "copy.csv", "tax; oil"
     assert hm.agreement_files(first, own.maul().save()).f1 == pytest.approx(20 / 21)
 
 

@@ -1,16 +1,17 @@
 """A panel's majority, as documents that can be scored against."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
-from hitmiss.core.arrays import NONE, pack, ranked, representatives
-from hitmiss.core.spelling import Label
+from hitmiss.core.arrays import NONE, Array, pack, ranked, representatives
 from hitmiss.inputs.alignment import Aligned
+from hitmiss.inputs.annotations import Annotations
 from hitmiss.inputs.coded import Coded, UserData
 from hitmiss.inputs.ragged import Ragged
-from hitmiss.inputs.votes import Key, majority
+from hitmiss.inputs.sets import Names
+from hitmiss.inputs.spans import SpanLists
+from hitmiss.inputs.votes import majority
 from hitmiss.tasks.names import NameRules
 from hitmiss.tasks.panel import Panel
 from hitmiss.tasks.registry import RecordOptions, SetOptions
@@ -20,23 +21,27 @@ from hitmiss.tasks.span_matching import SpanMatching
 
 def majority_of(panel: Panel) -> list[UserData]:
     """Return an answer for each document, or None where it is a tie or nobody did it."""
-    task = panel.task.names.name
-    if task == "labels":
+    answers, options = panel.answers, panel.task.options
+    if options.task == "labels":
         return _commonest_labels(panel)
-    answers = _entities(panel) if task == "tags" else panel.answers.to_list()
-    key = _key(panel)
-    answers = list(map(partial(_without_repeats, key=key), answers)) if task in ("sets", "spans") else answers
-    by_document = Ragged(
-        list(map(answers.__getitem__, panel.document.argsort(kind="stable").tolist())), panel.voters
-    )
-    voted = [majority(given, key) if given else None for given in by_document.to_list()]
-    if task != "tags":
+    if isinstance(options, RecordOptions):
+        given, rules = answers.to_list(), NameRules(options)
+        in_order = Ragged([given[at] for at in panel.document.argsort(kind="stable").tolist()], panel.voters)
+        return [majority(each, rules.key) if each else None for each in in_order.to_list()]
+    if isinstance(answers, Names) and isinstance(options, SetOptions):
+        names = answers.label.mapped(NameRules(options).key).codes
+        return _commonest_items(
+            panel, answers, names, *([] if answers.field is None else [answers.field.codes])
+        )
+    spans = answers if isinstance(answers, SpanLists) else _entities(panel)
+    shapes = [] if spans.fragments is None else [spans.fragments.codes]
+    voted = _commonest_items(panel, spans, spans.start, spans.end, spans.label.codes, *shapes)
+    if spans is answers:
         return voted
     lengths = np.zeros(len(panel), np.intp)
-    lengths[panel.document] = panel.answers.sizes
+    lengths[panel.document] = answers.sizes
     return [
-        None if found is None else as_iob2(found, size)
-        for found, size in zip(voted, lengths.tolist(), strict=True)
+        None if it is None else as_iob2(it, size) for it, size in zip(voted, lengths.tolist(), strict=True)
     ]
 
 
@@ -49,33 +54,33 @@ def _commonest_labels(panel: Panel) -> list[UserData]:
     leads, winner = votes == most[document], np.full(size, NONE)
     winner[document[leads]] = answer[leads]
     winner[np.bincount(document[leads], minlength=size) > 1] = NONE
-    return Coded.take(label, winner).to_list()
+    return label.take(winner).to_list()
 
 
-def _entities(panel: Panel) -> list[UserData]:
-    """Return each answer's entities, so that the vote is on whole ones."""
-    task = type(panel.task)(replace(panel.task.for_prepared().options, match="strict", min_overlap=None))
-    matching = task.match(Aligned(panel.answers, panel.answers, len(panel.answers), []), panel.settings)
-    assert isinstance(matching, SpanMatching)
-    found = matching.gold
-    spans = zip(
-        found.start.tolist(), found.end.tolist(), Coded(found.label, matching.labels).to_list(), strict=True
+def _commonest_items(panel: Panel, answers: Annotations, *identity: Array) -> list[UserData]:
+    """Return the items that over half of a document's annotators gave. Equal items have equal `identity`."""
+    answer = answers.document
+    document = panel.document[answer]
+    kinds, kind = ranked(pack(document, *identity))
+    once = np.unique(pack(kind, answer), return_index=True)[1]
+    first = representatives(kind, len(kinds))
+    lead = 2 * np.bincount(kind[once], minlength=len(kinds)) - panel.voters[document[first]]
+    undecided = panel.voters == 0
+    undecided[document[first[lead == 0]]] = True
+    items = first[lead > 0]
+    items = items[np.lexsort((items, document[items]))] if isinstance(answers, Names) else items
+    return answers.of_items(items, np.bincount(document[items], minlength=len(panel)), undecided).to_list()
+
+
+def _entities(panel: Panel) -> SpanLists:
+    """Return the entities of tagged sentences, so that the vote is on whole ones."""
+    task, tags = (
+        type(panel.task)(replace(panel.task.for_prepared().options, match="strict", min_overlap=None)),
+        panel.answers,
     )
-    return Ragged(list(spans), np.bincount(found.document, minlength=len(panel.answers))).to_list()
-
-
-def _key(panel: Panel) -> Key:
-    if not isinstance(options := panel.task.options, SetOptions | RecordOptions):
-        return _itself
-    rules = NameRules(options)
-    return (lambda name: rules.fold(rules.resolve(name))) if rules.aliases else rules.fold
-
-
-def _itself(value: Label) -> Label:
-    return value
-
-
-def _without_repeats(answer: UserData, key: Key) -> UserData:
-    if isinstance(answer, dict):
-        return {field: _without_repeats(names, key) for field, names in answer.items()}
-    return answer if len(answer) < 2 else list({key(item): item for item in answer[::-1]}.values())[::-1]
+    matching = task.match(Aligned(tags, tags, len(tags), []), panel.settings)
+    assert isinstance(matching, SpanMatching)
+    found, lengths = matching.gold, np.bincount(matching.gold.document, minlength=len(tags))
+    return SpanLists(
+        tags.origin, Coded(found.label, matching.labels), lengths, start=found.start, end=found.end
+    )

@@ -61,6 +61,11 @@ class Annotations:
         lengths = np.diff(rows.searchsorted(offsets(self.sizes)))
         return replace(self, lengths=lengths, absent=self.missing(), **self._taken(self.PER_ITEM, rows))
 
+    def of_items(self, items: Array, lengths: Array, absent: Array) -> Self:
+        """Return other documents, which hold these items in turn, and no texts."""
+        blank: dict[str, UserData] = dict.fromkeys(self.PER_DOCUMENT)
+        return replace(self, lengths=lengths, absent=absent, **blank, **self._taken(self.PER_ITEM, items))
+
     def to_list(self) -> list[UserData]:
         """Return each document as plain values that its task reads back, with None for a missing one."""
         if self.lengths is None:

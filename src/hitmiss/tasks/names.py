@@ -69,6 +69,9 @@ class NameRules:
     def resolve_all(self, names: Sequence[Label]) -> Sequence[Label]:
         return list(map(self.resolve, names)) if self.aliases else names
 
+    def key(self, name: Label) -> Label:
+        return self.fold(self.resolve(name) if self.aliases else name)
+
     def keys(self, names: Sequence[Label]) -> list[Label]:
         return list(map(self.fold, self.resolve_all(names)))
 
