@@ -102,6 +102,25 @@ def screening(rng: random.Random) -> None:
             writer.writerow([number, rng.choice(["North", "South"]), int(sick), int(chance >= 0.5), chance])
 
 
+def raters(rng: random.Random) -> None:
+    """Three raters' labels for support tickets. The third is careless, and skips some."""
+    openings = {
+        "billing": "I was charged twice for the",
+        "fault": "No sound comes from my",
+        "other": "Where can I try the",
+    }
+    with (HERE / "raters.csv").open("w", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(["id", "text", "rater1", "rater2", "rater3"])
+        for number in range(1, 151):
+            topic = rng.choice(list(openings))
+            said = [
+                rng.choice(list(openings)) if rng.random() < slips else topic for slips in (0.08, 0.1, 0.35)
+            ]
+            said[2] *= rng.random() < 0.8
+            writer.writerow([number, f"{openings[topic]} {rng.choice(PRODUCTS)}", *said])
+
+
 def invoice(rng: random.Random, number: int) -> dict:
     items = [
         {"name": name, "qty": rng.randint(1, 6), "price": PRICES[name]}
@@ -162,5 +181,5 @@ def invoices(rng: random.Random) -> None:
 
 
 if __name__ == "__main__":
-    for write in (articles, tagged, screening, invoices):
+    for write in (articles, tagged, screening, raters, invoices):
         write(random.Random(7))

@@ -248,7 +248,7 @@ _DOCUMENTS, _REVIEWED, _LABELLED = (30, 100, 500), (30, 100, 300), (200, 400, 50
 
 SECTIONS = [
     Section(
-        "Agreement: coverage",
+        "Agreement",
         [f"{size} documents" for size in _DOCUMENTS],
         [
             *(

@@ -184,3 +184,9 @@ def test_the_terminal_shows_labels_pairs_disputes_and_words(hitmiss, write, tmp_
         "document,1,2,3,context",
         "a,cat,cat,dog,text a",
     ]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_lists_in_any_annotators_file_are_asked_about(hitmiss, write, order):
+    paths = write("a.csv", "id,label\n1,cat\n2,dog"), write("b.csv", "id,label\n1,cat; dog\n2,dog")
+    assert hitmiss(*offered(hitmiss("agree", *paths[::order], "--json"))[0]).json["f1"] == 0.8

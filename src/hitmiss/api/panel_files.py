@@ -17,6 +17,7 @@ from hitmiss.files.lookups import is_path
 from hitmiss.files.opening import part_of
 from hitmiss.files.patterns import short_names
 from hitmiss.files.sheets.documents import documents_beside
+from hitmiss.files.sheets.gold import marks_by_id
 from hitmiss.files.sources import members
 from hitmiss.files.sources.probabilities import read_probabilities, scored_side
 from hitmiss.inputs.coded import UserData
@@ -53,7 +54,8 @@ def agreement_files(path: PathLike, *more: PathLike, **options: UserData) -> Agr
                 size,
             )
         result = Agreement(panel, scale, read.notices)
-        result.origin, result.background = read.origin, background_of(read.first, read.rows)
+        result.origin = read.origin
+        result.background = replace(background_of(read.first, read.rows), marks=marks_by_id(tables))
         return result
 
     return files.asking(measured, lambda result: f"F1 {decimal(result.f1)}")

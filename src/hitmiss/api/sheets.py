@@ -9,6 +9,7 @@ from hitmiss.api import dataframes
 from hitmiss.api.deferred import pl
 from hitmiss.core.arrays import NONE, Array
 from hitmiss.core.errors import InputError
+from hitmiss.core.formatting import quoted
 from hitmiss.core.output import PathLike, check_is_new, format_of, write_new
 from hitmiss.inputs.alignment import Aligned
 from hitmiss.inputs.annotations import Annotations
@@ -24,6 +25,8 @@ class Background:
     """The columns that hold their ids."""
     context: Mapping[str, UserData] = field(default_factory=dict)
     """Columns beside the text that a reader needs, such as a title, with a value for each of the file's documents."""
+    marks: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """If that file is a sheet itself, each document's mark. A picked one must not lose its weight."""
 
 
 NO_BACKGROUND = Background()
@@ -61,17 +64,19 @@ def write_gold(
     }
     shared["key"] = "\n".join(background.key) if has_ids(documents) else None
     names, rounded = names_of(documents, rows), None if weights is None else weights.round(4).tolist()
-    own = [{"id": name, "weight": rounded and rounded[at]} for at, name in enumerate(names)]
+    own: list[Mapping[str, object]] = [
+        shared | {"id": name, "weight": rounded and rounded[at]} for at, name in enumerate(names)
+    ]
+    if background.marks:
+        for name in (name for name in names if name not in background.marks):
+            raise InputError(
+                f"The id {quoted(name)} is in one annotator's file, but not in the sheet. Remove it."
+            )
+        own = [background.marks[name] for name in names]
     columns = {marks.ANSWER: spelled(task, answers, texts_in(documents, rows))}
-    columns |= {} if rounded is None else {marks.WEIGHT: rounded}
-    _write(
-        path,
-        task,
-        documents,
-        background,
-        rows,
-        columns | {marks.COLUMN: [marks.mark(shared | row) for row in own]},
-    )
+    if own[0].get("weight"):
+        columns[marks.WEIGHT] = [float(str(row["weight"])) for row in own]
+    _write(path, task, documents, background, rows, columns | {marks.COLUMN: list(map(marks.mark, own))})
 
 
 def write_review(

@@ -136,6 +136,7 @@ class Layout:
         for side in (self.gold, self.pred):
             edges = side.named("start", "end") if side.form == "span rows" else ()
             read = {*side.columns, *side.ids, *edges, side.confidence, side.text, side.tokens, *self.scores}
+            read |= {"weight"} if side.table.drawn else set()
             columns = side.table.columns.items()
             read |= {name for name, each in columns if isinstance(each, pl.Series) and not each.count()}
             left[side.table.name] = [name for name in left[side.table.name] if name not in read]

@@ -1,5 +1,6 @@
 """A sheet that serves as gold: documents that were picked for labelling, or a majority."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +14,7 @@ from hitmiss.files.formats.table import Drawn, Table, cells_of
 from hitmiss.files.layout.side import find_column
 from hitmiss.files.options import BY_POSITION, FileOptions
 from hitmiss.files.sheets import answers
-from hitmiss.files.sheets.marks import ANSWER, COLUMN, REVIEW, REVIEWED, WEIGHT, Marks, read_marks
+from hitmiss.files.sheets.marks import ANSWER, COLUMN, REVIEW, WEIGHT, Marks, read_marks
 from hitmiss.inputs.coded import UserData
 from hitmiss.inputs.ragged import as_list, take
 
@@ -26,11 +27,8 @@ _NOTHING = Answer({"no_gold": "empty"}, "they were read, and hold nothing to fin
 
 def as_gold(table: Table, request: FileOptions, options: Options) -> tuple[Table, FileOptions, Options]:
     """Return a sheet as a plain gold table, with the options that it implies. Any other table stays as it is."""
-    if (marks := read_marks(table)) is None:
+    if (marks := _gold_marks(table)) is None:
         return table, request, _checked_weights(table, options)
-    if marks.kind == REVIEW:
-        cause = f"{table.name} is a sheet from `hitmiss audit`, which holds only some of gold."
-        raise InputError(f"{cause} Score the whole gold file, and name this one in corrections.")
     if (request.id_column or "").lower() == BY_POSITION:
         raise InputError(f"The rows of {table.name} are in an order of their own. Leave --id-column out.")
     name = find_column(table, str(request.gold_column or ANSWER), "--gold-column")
@@ -72,13 +70,33 @@ def as_gold(table: Table, request: FileOptions, options: Options) -> tuple[Table
     return table, replace(request, gold_column=name, task=request.task or task), options
 
 
+def _gold_marks(table: Table) -> Marks | None:
+    if (marks := read_marks(table)) is not None and marks.kind == REVIEW:
+        cause = f"{table.name} is a sheet from `hitmiss audit`, which holds only some of gold."
+        raise InputError(f"{cause} Score the whole gold file, and name this one in corrections.")
+    return marks
+
+
+def with_task_of(table: Table, request: FileOptions) -> FileOptions:
+    marks = None if request.task else _gold_marks(table)
+    return request if marks is None else replace(request, task=marks.shared["task"])
+
+
+def marks_by_id(tables: Sequence[Table]) -> dict[str, dict[str, str]]:
+    """Return each document's mark, if the tables are copies of one sheet."""
+    every = list(filter(None, map(_gold_marks, tables)))
+    if any(marks.shared != every[0].shared for marks in every):
+        raise InputError("These files are different sheets. Give each annotator a copy of the same one.")
+    return {row["id"]: row for marks in every for row in marks.rows}
+
+
 def without_marks(table: Table) -> Table:
     """Return a sheet as the table of ids and answers that it also is, as when two annotators each filled in a copy."""
-    if (marks := read_marks(table)) is None:
+    if (marks := _gold_marks(table)) is None:
         return table
-    columns = {
-        name: each for name, each in table.columns.items() if name not in (marks.column, WEIGHT, REVIEWED)
-    }
+    columns = {name: each for name, each in table.columns.items() if name not in (marks.column, WEIGHT)}
+    if ANSWER in columns:
+        columns[ANSWER] = cells_of(list(map(answers.unescaped, as_list(columns[ANSWER]))))
     return replace(table, columns=columns | {"id": pl.Series(marks.ids)})
 
 

@@ -14,9 +14,10 @@ from hitmiss.files import cells, names
 from hitmiss.files.formats.table import Table
 from hitmiss.files.layout.annotators import stacked
 from hitmiss.files.layout.planning import plan
-from hitmiss.files.layout.side import Side, find_columns
+from hitmiss.files.layout.side import Layout, Side, find_columns
+from hitmiss.files.layout.task_choice import SEVERAL, choose_task
 from hitmiss.files.options import Columns, FileOptions
-from hitmiss.files.sheets.gold import without_marks
+from hitmiss.files.sheets.gold import with_task_of, without_marks
 from hitmiss.files.sources.doubts import refuse_respelled_ids
 from hitmiss.files.sources.labels import Options
 from hitmiss.files.sources.reading import Reading
@@ -51,6 +52,7 @@ class Placing(NamedTuple):
 
 def of_files(tables: Sequence[Table], request: FileOptions, options: Options, side: str = "gold") -> Members:
     """Read a file for each member. `side` says whether their answers are named as gold's or as predictions."""
+    request = with_task_of(tables[0], request)
     first, *others = tables = list(map(without_marks, tables))
     first.stands_in_for_gold = side == "pred"
     named = request.gold_column or request.pred_column or _plainly(first, side)
@@ -64,6 +66,7 @@ def of_files(tables: Sequence[Table], request: FileOptions, options: Options, si
     sources = [head.gold, *(reading.pred for reading in readings)][: len(tables)]
     for reading in readings if side == "gold" else ():
         _check_ids(reading.gold, reading.pred)
+        _check_task(reading.layout, request, own)
     if side == "gold" and task in ("sets", "spans"):
         sources = [_without_blanks(source, each, blanks) for source, each in zip(sources, sides, strict=True)]
     _check_blanks(task, blanks)
@@ -80,6 +83,7 @@ def of_one_file(
     table: Table, request: FileOptions, options: Options, annotators: Columns
 ) -> tuple[Members, Placing]:
     own, blanks = _as_one_of_many(options)
+    request = with_task_of(table, request)
     stack = stacked(table := without_marks(table), request, annotators, keep_blanks=blanks == "empty")
     if not len(stack.table):
         raise InputError(f"{table.name} holds no answers yet. Fill them in first.")
@@ -148,6 +152,13 @@ def _check_blanks(task: str, blanks: str | None) -> None:
 
 def _for_the_task(reading: Reading) -> Options:
     return {name: value for name, value in reading.options.items() if name != "no_gold" and value is not None}
+
+
+def _check_task(layout: Layout, request: FileOptions, options: Options) -> None:
+    """Each annotator is gold as much as the first is, so the order of the files must not decide the task."""
+    if layout.task == "labels" and choose_task(layout.pred, [layout.gold], request, options) != "labels":
+        cause = f"{layout.gold.table.name} has single labels, and {layout.pred.table.name} may have several."
+        raise Question(cause, [SEVERAL, Answer({"task": "labels"}, "each cell is one label")])
 
 
 def _check_ids(one: Annotations, other: Annotations) -> None:
