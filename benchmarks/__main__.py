@@ -1,6 +1,6 @@
 """Run the benchmarks and print Markdown tables. Exits 1 if an answer disagrees or a target is missed.
 
-python -m benchmarks [headline | wide | growth | limits | part of a job's name]...
+python -m benchmarks [headline | wide | labelling | growth | limits | part of a job's name]...
 """
 
 import compileall
@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import hitmiss
-from benchmarks import growth, harness, headline, limits, wide
+from benchmarks import growth, harness, headline, labelling, limits, wide
 from hitmiss.display.tables import Table
 
 
@@ -21,6 +21,8 @@ def run(section: str, wanted: list[str], folder: Path) -> Iterator[tuple[list[st
 
     if section == "growth":
         yield from (growth.measure(name, folder) for name in growth.JOBS if chosen(name))
+    elif section == "labelling":
+        yield from (labelling.measure(name, folder) for name in labelling.JOBS if chosen(name))
     elif section == "limits":
         yield from (
             limits.measure(name, folder) for name in (*limits.CASES, *limits.STREAMED) if chosen(name)
@@ -35,6 +37,7 @@ def main(wanted: list[str]) -> int:
     sections = {
         "headline": harness.HEADERS,
         "wide": harness.HEADERS,
+        "labelling": labelling.HEADERS,
         "growth": growth.HEADERS,
         "limits": limits.HEADERS,
     }
