@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from hitmiss.analysis.intervals import Interval as Interval
     from hitmiss.api.agreement import Agreement as Agreement
     from hitmiss.api.agreement import agreement as agreement
+    from hitmiss.api.agreement_files import agreement_files as agreement_files
     from hitmiss.api.areas import ScoreEvaluation as ScoreEvaluation
     from hitmiss.api.areas import evaluate_scores as evaluate_scores
     from hitmiss.api.audit import audit as audit
@@ -24,9 +25,8 @@ if TYPE_CHECKING:
     from hitmiss.api.evaluation import Evaluation as Evaluation
     from hitmiss.api.file_scores import tune_files as tune_files
     from hitmiss.api.files import evaluate_files as evaluate_files
-    from hitmiss.api.panel_files import agreement_files as agreement_files
-    from hitmiss.api.panel_files import pick_files as pick_files
     from hitmiss.api.papers import paper_table as paper_table
+    from hitmiss.api.pick_files import pick_files as pick_files
     from hitmiss.api.picking import pick as pick
     from hitmiss.api.ranking import Ranking as Ranking
     from hitmiss.api.ranking import rank as rank
@@ -50,7 +50,8 @@ else:
         "analysis.intervals": ("Interval",),
         "api.agreement": ("Agreement", "agreement"),
         "api.audit": ("audit", "suspects"),
-        "api.panel_files": ("agreement_files", "pick_files"),
+        "api.agreement_files": ("agreement_files",),
+        "api.pick_files": ("pick_files",),
         "api.picking": ("pick",),
         "api.areas": ("ScoreEvaluation", "evaluate_scores"),
         "api.comparison": ("Comparison", "compare"),

@@ -190,3 +190,111 @@ def test_the_terminal_shows_labels_pairs_disputes_and_words(hitmiss, write, tmp_
 def test_lists_in_any_annotators_file_are_asked_about(hitmiss, write, order):
     paths = write("a.csv", "id,label\n1,cat\n2,dog"), write("b.csv", "id,label\n1,cat; dog\n2,dog")
     assert hitmiss(*offered(hitmiss("agree", *paths[::order], "--json"))[0]).json["f1"] == 0.8
+
+
+def lines(write, name, text):
+    return write(name, text.replace(" / ", "\n"))
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "f1"),
+    [
+        (
+            ["id,name,total,paid / 1,A,5,yes / 2,B,6,no", "id,name,total,paid / 1,A,5.00,TRUE / 2,B,6,FALSE"],
+            {"task": "records"},
+            1,
+        ),
+        (["id,tax,war / 1,1,0 / 2,0,1 / 3,1,1", "id,tax,war / 1,1,0 / 2,0,1 / 3,,"], {"no_gold": "skip"}, 1),
+        (["item,annotator,label / 1,Ann,cat / 1,Bo,cat / 2,ann,dog / 2,Bo,cat"], {"id_column": "item"}, 0.5),
+        (
+            ["id,user_id,annotator,label / 1,7,A,cat / 1,8,B,cat / 2,7,A,dog / 2,7,B,cat / 2,7,C,owl"],
+            {"annotators": "A,B"},
+            0.5,
+        ),
+        (["id,user,rater1,rater2 / 1,u,cat,cat / 2,v,dog,cat"], {"annotators": "rater1,rater2"}, 0.5),
+        (["id,annotator,reviewer / 1,cat,cat / 2,dog,cat"], {}, 0.5),
+        (["id,batch,r1,r2 / 1,p,cat,cat / 2,q,dog,cat"], {"groups": "batch"}, 0.5),
+        (
+            ["id,rater_id,joy,fear / 1,1,1,0 / 1,2,1,1 / 2,1,0,0 / 2,2,0,0"],
+            {"gold_column": "joy,fear"},
+            2 / 3,
+        ),
+    ],
+)
+def test_layouts_as_people_save_them_in_either_order(write, files, options, f1):
+    paths = [lines(write, f"{at}.csv", text) for at, text in enumerate(files)]
+    assert [hm.agreement_files(*each, **options).f1 for each in (paths, paths[::-1])] == pytest.approx(
+        [f1, f1]
+    )
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "f1"),
+    [
+        (["id,r1,r2 / 1,cat,cat / 2,dog,NA / 3,dog,dog"], [], 1),
+        (['id,r1,r2 / 1,cat; dog,"cat, dog" / 2,cat,cat'], ["--task", "sets"], 1),
+        (["id,tax,war / 1,1,0 / 2,0,1 / 3,1,1", "id,tax,war / 1,1,0 / 2,0,1 / 3,,"], [], 1),
+        (["subject,ann,bo / 1,1,1 / 2,2,1 / 3,2,2 / 4,1,1"], [], 0.75),
+        (["item,annotator,label / 1,Ann,cat / 1,Bo,cat / 2,Ann,dog / 2,Bo,cat"], [], 0.5),
+        (
+            [
+                "id,text,label / 1,aa,p / 2,bb,q",
+                *(f"id,text,label / 1,aa,p / 2,bb,q / {a},cc,p / {b},dd,q" for a, b in ("34", "43")),
+            ],
+            [],
+            1,
+        ),
+    ],
+)
+def test_what_is_open_is_asked_and_the_first_answer_is_the_likely_one(hitmiss, write, files, options, f1):
+    paths = [lines(write, f"{at}.csv", text) for at, text in enumerate(files)]
+    assert hitmiss(*offered(hitmiss("agree", *paths, *options, "--json"))[0]).json["f1"] == f1
+
+
+def test_annotators_of_an_export_are_chosen_by_name(write):
+    assert hm.agreement_files(*LAYOUTS["Label Studio"](write), annotators="2,3").f1 == 0.5
+
+
+def test_a_majority_without_ids_keeps_a_column_that_may_be_its_key(hitmiss, write, tmp_path):
+    path, gold = (
+        lines(write, "all.csv", "item,r1,r2 / q1,a,a / q2,b,b / q3,c,c / q4,c,c"),
+        tmp_path / "gold.csv",
+    )
+    hitmiss("agree", path, "--annotators", "r1,r2", "-o", gold)
+    pred = lines(write, "pred.csv", "id,pred / q3,c / q1,a / q2,b / q4,c")
+    assert hitmiss(*offered(hitmiss("score", gold, pred, "--json"))[0]).counts == (4, 0, 0)
+
+
+def test_rows_that_are_told_apart_by_text_give_one_row_of_gold_each(write):
+    path = lines(write, "all.csv", "text,annotator,label / aa,p,cat / aa,q,cat / bb,p,dog / bb,q,dog")
+    assert hm.agreement_files(path).majority == ["cat", "dog"]
+
+
+def test_offsets_are_converted_once(write):
+    tags = write("a.conll", "Ann B-PER\nmet O\nBob B-PER\n")
+    spans = write("b.jsonl", [{"text": "Ann met Bob", "spans": [[8, 11, "PER"]]}])
+    assert [hm.agreement_files(*each).f1 for each in ((tags, spans), (spans, tags))] == pytest.approx(
+        [2 / 3] * 2
+    )
+
+
+def test_white_space_and_scores_do_not_split_an_exports_vote(write):
+    def marked(who, end, **more):
+        value = {"start": 0, "end": end, "text": "Ann met"[:end], "labels": ["X"]}
+        return {
+            "completed_by": who,
+            "result": [{"from_name": "label", "to_name": "text", "value": value, **more}],
+        }
+
+    tasks = [
+        {
+            "id": 1,
+            "data": {"text": "Ann met"},
+            "annotations": [marked(1, 3, score=0.9), marked(2, 4), marked(3, 7)],
+        }
+    ]
+    gold, pred = (
+        write("export.json", json.dumps(tasks)),
+        write("pred.jsonl", [{"id": 1, "spans": [[0, 3, "X"]]}]),
+    )
+    assert hm.evaluate_files(gold, pred, gold_column="annotations@majority").f1 == 1

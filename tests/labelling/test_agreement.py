@@ -112,7 +112,7 @@ CASES = {
     "records": (
         [{"a": 1, "b": "y"}, {"a": 2}],
         [{"a": 1.0}, {"a": 2, "b": "w"}],
-        [{"a": 1, "b": "Y", "c": 5}, None],
+        [{"a": 1, "b": "y", "c": 5}, None],
         [{"a": 1, "b": "y"}, None],
     ),
 }
@@ -199,3 +199,14 @@ def test_groups_widen_the_interval():
 def test_bad_input_is_named(given, options, words):
     with pytest.raises(hm.InputError, match=words):
         hm.agreement(given, **options)
+
+
+def test_the_vote_on_records_follows_neither_order_nor_mere_spelling():
+    given = [[{"items": [{"n": name, "q": size}]}] for name, size in (("a", 2), ("b", 2), ("a", 1))]
+    assert {str(hm.agreement(each, task="records").majority) for each in itertools.permutations(given)} == {
+        str(given[0])
+    }
+    given = [[{"total": "1,000.50", "note": "a"}], [{"total": 1000.5, "note": "b"}]]
+    assert (
+        hm.agreement(given, task="records", fields={"total": "number", "note": "ignore"}).majority == given[0]
+    )

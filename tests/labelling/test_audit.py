@@ -255,3 +255,59 @@ def test_corrections_are_refused_where_they_cannot_apply(small):
         hm.evaluate_frame(pl.LazyFrame({"a": [1], "b": [1]}), gold="a", pred="b", corrections=path)
     with pytest.raises(hm.InputError, match="cannot be combined with weights"):
         small[-1](weights=[1] * 110)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_a_sheet_that_can_no_longer_be_read_is_still_not_written_over(hitmiss, world, tmp_path, encoding):
+    paths, path = world("labels")[1], tmp_path / "review.csv"
+    hitmiss("audit", paths["gold"], paths["v1"], "-o", path)
+    path.write_bytes(before := f'{path.read_text("utf-8-sig")}"é,,,,,,,'.encode(encoding))
+    assert (hitmiss("errors", paths["gold"], paths["v1"], "-o", path).code, path.read_bytes()) == (2, before)
+
+
+def test_the_encoding_of_gold_is_not_that_of_its_sheet(hitmiss, write, tmp_path):
+    files = (
+        write("g.csv", "id,names\n1,José; Ann".encode("cp1252")),
+        write("p.csv", "id,names\n1,José".encode("cp1252")),
+    )
+    hitmiss("audit", *files, "--encoding", "cp1252", "-o", path := tmp_path / "review.csv")
+    assert hitmiss(
+        "score", *files, "--encoding", "cp1252", "--corrections", path, "--unreviewed", "right", "--json"
+    ).counts == (1, 0, 1)
+
+
+@pytest.mark.parametrize(
+    ("task", "gold", "options", "written", "words"),
+    [
+        ("sets", [["南京"]], {}, "南京；杭州", "may be a list"),
+        ("sets", [[("a", "r", "b")]], {}, "b | r | a", "not written as gold's items are"),
+        ("sets", np.array([[1, 0]]), {"labels": ["spam", "ok"]}, "spma", "none of gold's columns"),
+        (
+            "spans",
+            [[(0, 3, "P")]],
+            {"texts": ["Ann Lee"]},
+            [{"start": 0, "end": 3, "label": "P", "text": "Ann Lee"}],
+            "Change both",
+        ),
+        ("labels", ["a", "unsure"], {"ignore": "unsure"}, "unsure", "Change gold itself"),
+        ("tags", [["B-X", "O"]], {}, ["B-X"], "one tag for each"),
+    ],
+)
+def test_a_correction_that_would_be_misread_is_refused(sheet, tmp_path, task, gold, options, written, words):
+    evaluate = getattr(hm, f"evaluate_{task}")
+    hm.audit(evaluate(gold, gold, **options), path := tmp_path / "review.jsonl")
+    (review := sheet(path)).rows[0]["gold"] = written
+    with pytest.raises(hm.InputError, match=words):
+        evaluate(gold, gold, corrections=review.save(), **options)
+
+
+def test_splitting_a_name_is_a_change(sheet, tmp_path):
+    gold, pred = [["a|b"]], [["a", "b"]]
+    hm.audit(hm.evaluate_sets(gold, pred), path := tmp_path / "review.csv")
+    (review := sheet(path)).rows[0]["gold"] = "a; b"
+    assert hm.evaluate_sets(gold, pred, corrections=review.save()).f1 == 1
+
+
+def test_labels_that_a_spreadsheet_would_merge_are_not_written_as_csv(tmp_path):
+    with pytest.raises(hm.InputError, match="one number"):
+        hm.audit(hm.evaluate_labels(*[["250.1", "250.10"]] * 2), tmp_path / "review.csv")

@@ -187,3 +187,61 @@ def test_the_majority_of_copies_of_a_sheet_keeps_its_weights(todo, tmp_path):
 def test_bad_input_is_named(preds, options, words):
     with pytest.raises(hm.InputError, match=words):
         hm.pick(preds, 1, **options)
+
+
+def lines(write, name, text, encoding="utf-8"):
+    return write(name, text.replace(" / ", "\n").encode(encoding))
+
+
+def test_texts_are_joined_by_whichever_column_holds_the_ids(write, sheet, tmp_path):
+    preds = [lines(write, f"{it}.csv", f"id,pred / 101,spam / 102,{it} / 103,ham") for it in ("spam", "ham")]
+    hm.pick_files(
+        preds,
+        3,
+        output=(path := tmp_path / "todo.csv"),
+        texts=lines(write, "t.csv", "ticket,text / 103,c c / 102,b b / 101,a a"),
+    )
+    assert {row["id"]: row["text"] for row in sheet(path).rows} == {"101": "a a", "102": "b b", "103": "c c"}
+    with pytest.raises(hm.InputError, match="holds each of the predictions' ids"):
+        hm.pick_files(preds, 3, texts=lines(write, "u.csv", "ticket,text / 3,c c / 2,b b / 1,a a"))
+
+
+def test_documents_in_which_no_system_found_anything_can_be_drawn(write):
+    preds = (
+        lines(write, "a.csv", "id,entity / 1,a / 1,b / 2,c"),
+        lines(write, "b.csv", "id,entity / 1,a / 4,f"),
+    )
+    with pytest.raises(hm.InputError, match="lists all the documents"):
+        hm.pick_files(preds, 9)
+    texts = lines(write, "docs.csv", "id,text / 1,p / 2,q / 3,r / 4,s")
+    assert sorted(hm.pick_files(preds, 9, texts=texts)["document"]) == [1, 2, 3, 4]
+
+
+def test_systems_that_are_joined_by_text(write, sheet, tmp_path):
+    preds = (
+        lines(write, "a.csv", "text,pred / aa,p / bb,q / cc,r"),
+        lines(write, "b.csv", "text,pred / cc,r / aa,p / bb,p"),
+    )
+    hm.pick_files(preds, 3, output=(path := tmp_path / "todo.csv"))
+    filled(sheet(path), dict(zip("012", "pqr", strict=True))).save()
+    assert [hm.evaluate_files(path, pred).tp for pred in preds] == [3, 2]
+
+
+def test_options_for_the_predictions_leave_the_sheet_as_it_was_written(write, sheet, tmp_path):
+    pred = lines(write, "a.jsonl", '{"id": 1, "text": "Zoë met", "spans": [[0, 2, "Né"]]}', "cp1252")
+    options = {"offsets": "characters-inclusive", "encoding": "cp1252"}
+    hm.pick_files([pred, pred], 1, output=(path := tmp_path / "todo.jsonl"), **options)
+    path.write_text(path.read_text().replace("null", '[[0, 3, "Né"]]'))
+    assert hm.evaluate_files(path, pred, **options).f1 == 1
+
+
+@pytest.mark.parametrize(
+    ("header", "rare", "common", "options"),
+    [
+        ("fraud,ok", "1.5,-0.5", "-4.5,4.5", {"task": "labels", "softmax": True}),
+        ("label,score", "fraud,0.95", "ok,0.999", {}),
+    ],
+)
+def test_a_rare_class_is_found_by_logits_or_by_confidence(write, header, rare, common, options):
+    path = write("scores.csv", "\n".join([header, *[rare] * 5, *[common] * 495]))
+    assert set(range(5)) <= set(hm.pick_files([path], 100, positive="fraud", **options)["document"])

@@ -110,10 +110,10 @@ class Agreement(Shown):
 
     def _on_scale(self, labels: Sequence[Label]) -> Array:
         """Return each label's number; or, for the ordinal scale, its place in `labels=`."""
-        if None not in (numbers := list(map(_as_number, labels))):
-            return np.array(numbers, float)
         if self.scale == "ordinal" and len(self._brief.settings.chosen or ()) == len(labels):
             return np.arange(len(labels), dtype=float)
+        if None not in (numbers := list(map(_as_number, labels))):
+            return np.array(numbers, float)
         advice = (
             "List all of them in labels, from lowest to highest"
             if self.scale == "ordinal"

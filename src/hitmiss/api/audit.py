@@ -69,11 +69,10 @@ def audit(
         "random", random, _FEWEST_RANDOM, "Fixing the suspects alone flatters the systems that chose them."
     )
     found, rng = _Audit(results), resampling.generator(seed)
-    for name in ("weights", "corrections"):
-        if found.first.settings.get(name) is not None:
-            raise InputError(
-                f"A review is drawn from gold as it is, with every document alike. Leave {name} out."
-            )
+    if any(found.first.settings.get(name) is not None for name in ("weights", "corrections")):
+        raise InputError(
+            "A review is drawn from plain gold: not a picked sheet, and with no weights or corrections."
+        )
     likeliest = found.doubts.document[found.doubts.suspicion > 0][:n]
     rest = without(len(found.documents), likeliest)
     rows = np.append(likeliest, rng.choice(rest, min(random, len(rest)), replace=False))
@@ -90,6 +89,10 @@ class _Audit:
 
     def __init__(self, results: Systems) -> None:
         given = list(results.values()) if isinstance(results, Mapping) else results
+        if isinstance(given, list | tuple) and not given:
+            raise InputError(
+                "results is empty. Pass the result of an evaluate_* function, or a list of them."
+            )
         (system,) = standings_of([("results", given)], lambda run: run.measure(), USUAL)
         self.first, self._matchings = system.runs[0], list[Matching]()
         scored = [run for run in system.runs if isinstance(run, ScoreEvaluation)]

@@ -12,15 +12,20 @@ from hitmiss.core.errors import InputError
 from hitmiss.core.extrapolation import Extrapolation
 from hitmiss.core.formatting import counted, decimal, number, quoted
 from hitmiss.core.notices import Notice
+from hitmiss.core.spelling import Label
 from hitmiss.core.tally import Tally
 from hitmiss.files.lookups import is_path
 from hitmiss.files.sheets.documents import texts_in
+from hitmiss.files.sheets.faults import faults
 from hitmiss.files.sheets.review import Fixes, Review
 from hitmiss.inputs.alignment import Aligned
 from hitmiss.inputs.annotations import Annotations
 from hitmiss.inputs.coded import UserData
 from hitmiss.inputs.source import Source
+from hitmiss.inputs.spans import SpanLists
+from hitmiss.inputs.tags import Tags
 from hitmiss.tasks.matching import Matching
+from hitmiss.tasks.settings import as_labels
 from hitmiss.tasks.task import Task
 
 
@@ -35,7 +40,9 @@ def corrected(task: Task[UserData, UserData], matching: Matching) -> tuple[Tally
         if not is_path(review):
             raise InputError(f"corrections must be the path of a reviewed sheet, not {quoted(review)}.")
         review = Review(review)
-    fixes = review.fixes(task.names.name, documents, task.chosen or (), options.unreviewed)
+    fixes = review.fixes(
+        task.names.name, documents, [*(task.chosen or ()), *_ignored(task)], options.unreviewed
+    )
     if len(fixes.documents):
         matching = task.finish(replace(documents, gold=_with_fixes(task, documents, fixes), notices=[]))
         matching.documents.notices[:] = documents.notices
@@ -54,27 +61,23 @@ def corrected(task: Task[UserData, UserData], matching: Matching) -> tuple[Tally
 
 def _with_fixes(task: Task[UserData, UserData], documents: Aligned[Annotations], fixes: Fixes) -> Annotations:
     gold, rows, texts = documents.gold, fixes.documents, texts_in(documents, fixes.documents)
-    plain, is_tags = task.for_prepared(), task.names.name == "tags"
-    parsed = plain.parse(Source(fixes.answers, fixes.origin, None if is_tags else texts))
-    if is_tags:
-        for at in np.flatnonzero(parsed.sizes != gold.sizes[rows])[:1].tolist():
-            cause = f"{fixes.origin.where(at)} has {counted(parsed.sizes[at], 'tag')}, and gold"
-            raise InputError(f"{cause} {gold.sizes[rows[at]]}. Give one for each token.")
+    plain = task.for_prepared()
+    parsed = plain.parse(Source(fixes.answers, fixes.origin, None if isinstance(gold, Tags) else texts))
+    for place, fault in faults(gold, parsed, rows, _ignored(task)):
+        raise InputError(f"{fixes.origin.where(place)}: {fault}")
+    if isinstance(gold, Tags):
         plain.survey(Aligned(parsed, parsed, len(parsed), []))
-    elif task.names.name == "spans":
+    elif isinstance(gold, SpanLists):
         parsed = plain.alone(parsed).gold
-    elif (
-        task.names.name == "sets"
-        and (parsed.field is None) != (getattr(gold, "field", None) is None)
-        and len(parsed.label)
-    ):
-        raise InputError(
-            f"{fixes.origin.name} must hold names by field just if gold does. Write them as the other rows are."
-        )
     order = np.arange(len(gold))
     order[rows] = np.arange(len(gold), len(gold) + len(rows))
     bare = replace(gold, texts=None).followed_by(replace(parsed, texts=None))
     return replace(bare.take(order), origin=gold.origin, texts=gold.texts)
+
+
+def _ignored(task: Task[UserData, UserData]) -> list[Label]:
+    given = getattr(task.options, "ignore", None)
+    return [] if given is None else as_labels(given, "ignore")
 
 
 def _documents(tally: Tally, rows: Array) -> DocumentCounts:

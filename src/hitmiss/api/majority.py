@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from hitmiss.core.arrays import NONE, Array, pack, ranked, representatives
+from hitmiss.core.spelling import Label, typed
 from hitmiss.inputs.alignment import Aligned
 from hitmiss.inputs.annotations import Annotations
 from hitmiss.inputs.coded import Coded, UserData
@@ -25,9 +26,7 @@ def majority_of(panel: Panel) -> list[UserData]:
     if options.task == "labels":
         return _commonest_labels(panel)
     if isinstance(options, RecordOptions):
-        given, rules = answers.to_list(), NameRules(options)
-        in_order = Ragged([given[at] for at in panel.document.argsort(kind="stable").tolist()], panel.voters)
-        return [majority(each, rules.key) if each else None for each in in_order.to_list()]
+        return _voted_records(panel, options)
     if isinstance(answers, Names) and isinstance(options, SetOptions):
         names = answers.label.mapped(NameRules(options).key).codes
         return _commonest_items(
@@ -42,6 +41,23 @@ def majority_of(panel: Panel) -> list[UserData]:
     lengths[panel.document] = answers.sizes
     return [
         None if it is None else as_iob2(it, size) for it, size in zip(voted, lengths.tolist(), strict=True)
+    ]
+
+
+def _voted_records(panel: Panel, options: RecordOptions) -> list[UserData]:
+    given, rules, pairs = panel.answers.to_list(), NameRules(options), panel.matching.pairs
+    in_order = Ragged([given[at] for at in panel.document.argsort(kind="stable").tolist()], panel.voters)
+    # Where the fields' rules find no dispute, there is none to vote on.
+    disputed = np.bincount(
+        panel.document[panel.pairs[0][pairs.document[pairs.credit < 1]]], minlength=len(panel)
+    )
+
+    def key(value: Label) -> Label:
+        return rules.key(typed(value) if isinstance(value, str) else value)
+
+    return [
+        (majority(each, key) if differ else each[0]) if each else None
+        for each, differ in zip(in_order.to_list(), disputed.tolist(), strict=True)
     ]
 
 

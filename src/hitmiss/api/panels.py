@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from hitmiss.core.errors import Answer, InputError, Question
+from hitmiss.core.formatting import quoted
 from hitmiss.core.options import only_set
+from hitmiss.files.names import role
 from hitmiss.inputs.coded import UserData
 from hitmiss.inputs.source import Source
 from hitmiss.inputs.structure import structure_of
@@ -24,6 +26,10 @@ def named_sources(given: UserData) -> dict[str, Source]:
             column.name: column.to_native()
             for column in nw.from_native(given, eager_only=True).iter_columns()
         }
+        for name in (name for name in given if role(str(name)) in ("id", "text")):
+            raise InputError(
+                f"Each column is taken for one side's answers, and {name!r} is not. Leave it out."
+            )
     if not isinstance(given, Mapping | list | tuple):
         raise InputError(
             "Give each one's documents by name, such as {'ann': [...], 'bo': [...]}, or in a list."
@@ -31,8 +37,8 @@ def named_sources(given: UserData) -> dict[str, Source]:
     sources = {}
     for name, values in given.items() if isinstance(given, Mapping) else enumerate(given, 1):
         if str(name) in sources or isinstance(values, str) or not isinstance(values, Iterable | Source):
-            cause = f"{name!r} needs a name of its own, and an answer for each document"
-            raise InputError(f"{cause}, such as {{'ann': [...], 'bo': [...]}}.")
+            cause = "Each annotator or system needs a name of its own and an answer for each document"
+            raise InputError(f"{cause}, but {name!r} has {quoted(values)}. Put even a lone one in a list.")
         sources[str(name)] = Source.of(list(values) if isinstance(values, Iterator) else values, str(name))
     return sources
 

@@ -41,6 +41,7 @@ class Pool:
     task: str
     documents: Aligned[Annotations]
     worth: Array
+    by_field: bool = False
     background: sheets.Background = sheets.NO_BACKGROUND
 
     @classmethod
@@ -62,7 +63,12 @@ class Pool:
             name: Source(_answers(each, task, threshold), each.origin) for name, each in parsed.items()
         }
         panel = Panel.of(reader, answers)
-        return cls(task, panel.documents, np.sqrt(_differences(panel)))
+        return cls(
+            task,
+            panel.documents,
+            np.sqrt(_differences(panel)),
+            getattr(panel.answers, "field", None) is not None,
+        )
 
     def draw(self, n: int, seed: int | None, output: PathLike | None) -> pl.DataFrame:
         check_count("n", n, 1)

@@ -9,7 +9,7 @@ from hitmiss.api import dataframes
 from hitmiss.api.deferred import pl
 from hitmiss.core.arrays import NONE, Array
 from hitmiss.core.errors import InputError
-from hitmiss.core.formatting import quoted
+from hitmiss.core.formatting import listed, quoted
 from hitmiss.core.output import PathLike, check_is_new, format_of, write_new
 from hitmiss.inputs.alignment import Aligned
 from hitmiss.inputs.annotations import Annotations
@@ -89,9 +89,18 @@ def write_review(
 ) -> None:
     """Write gold for some documents, with nothing that shows which of them are suspects."""
     from hitmiss.files.sheets import marks
+    from hitmiss.files.sheets.answers import retyped_alike
     from hitmiss.files.sheets.documents import answers_in, has_ids, names_of
     from hitmiss.files.sheets.review import check_code
 
+    if (
+        task == "labels"
+        and check_path(path) == "csv"
+        and (twins := retyped_alike(documents.gold.label.used()))
+    ):
+        raise InputError(
+            f"A spreadsheet would make one number of {listed(twins)} in CSV. Write .xlsx or .jsonl."
+        )
     suspects, answers = int(is_suspect.sum()), answers_in(task, documents, rows)
     shared = {"sheet": marks.REVIEW, "task": task, "of": len(documents), "suspects": suspects}
     shared |= {

@@ -158,7 +158,7 @@ def compare(
 
 
 @app.command()
-@reads()
+@reads(without=("corrections", "unreviewed"))
 @tunes
 def threshold(result: "hm.Threshold", as_json: Json = False, digits: Digits = 4) -> None:
     """Find the best threshold for scores, and what it will give on new data.

@@ -236,7 +236,7 @@ def pick(
     hitmiss compare todo.xlsx v1.jsonl v2.jsonl
     """
     from hitmiss.api import sheets
-    from hitmiss.api.panel_files import pool_of
+    from hitmiss.api.pick_files import pool_of
     from hitmiss.display.labelling import about_picking
 
     sheets.check_path(output)
@@ -247,4 +247,8 @@ def pick(
         pool.draw(size, seed, output),
         pool.documents.gold.texts is not None or bool(pool.background.context),
     )
-    terminal.show(about_picking(len(picked), len(pool.worth), pool.task, output, has_text))
+    terminal.show(
+        about_picking(
+            len(picked), len(pool.worth), "fields" if pool.by_field else pool.task, output, has_text
+        )
+    )

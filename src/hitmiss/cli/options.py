@@ -1,6 +1,7 @@
 """The arguments and options that commands share, and the reading of the files that they name."""
 
 import functools
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from inspect import Parameter, Signature, signature
@@ -12,9 +13,10 @@ from typer import Argument, Option
 import hitmiss as hm
 from hitmiss.cli import terminal
 from hitmiss.core.errors import OptionValue
-from hitmiss.core.formatting import quoted
+from hitmiss.core.formatting import printable, quoted
 from hitmiss.core.options import described
 from hitmiss.core.output import check_not_an_input
+from hitmiss.files.formats.marked import holds_marks
 from hitmiss.files.options import FileOptions
 from hitmiss.files.patterns import expanded, short_names
 from hitmiss.tasks.registry import EVERY_OPTION, NAMES_A_FILE, TASKS
@@ -172,6 +174,13 @@ def _entry(name: str, text: str) -> tuple[str, str]:
     return key, value
 
 
+def _check_is_no_sheet(path: Path) -> None:
+    if path.is_file() and os.access(path, os.R_OK) and holds_marks(path.read_bytes()):
+        raise hm.InputError(
+            f"{printable(path, 200)} is a sheet, and may hold someone's work. Choose another name."
+        )
+
+
 def reads(
     gold: Parameter = GOLD, pred: Parameter = PRED, without: Sequence[str] = ()
 ) -> Callable[[Command], Command]:
@@ -192,10 +201,7 @@ def reads(
             # Before any work is done.
             for output in filter(None, map(values.get, ("output", "changes"))):
                 check_not_an_input(str(output), inputs.paths)
-                if Path(str(output)).is_file():
-                    from hitmiss.files.sheets.marks import check_is_no_sheet
-
-                    check_is_no_sheet(str(output))
+                _check_is_no_sheet(Path(str(output)))
             command(inputs, **values)
 
         _, *own = signature(command).parameters.values()

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 _HOW_TO_FILL = {
     "labels": "each row's label",
     "sets": "each row's names, with ; between them, or 'none'",
+    "fields": 'each row\'s names by field, as in {"brand": ["Aero"]}, or \'none\'',
     "tags": "a list with a tag for each token",
     "spans": 'a list of spans such as {"start": 0, "end": 4, "label": "PER"}, or []',
     "records": "each document's record",

@@ -38,6 +38,9 @@ class Origin:
     faults: Array | None = None
     """Why each document's reply is unusable, or "" where it is not."""
 
+    ids_are_texts: bool = False
+    """Whether the documents have no ids, and their texts stand in."""
+
     def of_rows(self, rows: Array, ids: Ids | None) -> "Origin":
         lines, files = (None if each is None else each[rows] for each in (self.lines, self.files))
         faults = None if self.faults is None else np.append(self.faults, "")[rows]

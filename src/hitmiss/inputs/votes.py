@@ -21,7 +21,8 @@ def majority(answers: Sequence[UserData], key: Key = fold) -> UserData:
     if answers.count(answers[0]) == len(answers):
         return answers[0]
     try:
-        return _vote(answers, key)
+        # Sorted, so that the order of the annotators cannot decide which objects are the same.
+        return _vote(sorted(answers, key=repr), key)
     except _Tie:
         return None
 
@@ -71,7 +72,10 @@ def _same_items(lists: list[list[UserData]], key: Key) -> list[list[UserData]]:
             own[frozen, turns[frozen]] = item
         new = [name for name, item in own.items() if name not in groups and _is_object(item)]
         free = [name for name, group in groups.items() if new and name not in own and _is_object(group[0])]
-        shared = {(ours, theirs): _shared(ours[0], theirs[0]) for ours, theirs in product(new, free)}
+        shared = {
+            (ours, theirs): max(_shared(ours[0], _frozen(item, key)) for item in groups[theirs])
+            for ours, theirs in product(new, free)
+        }
         for ours, theirs in sorted(shared, key=lambda pair: -shared[pair]):
             if shared[ours, theirs] and ours in own and theirs not in own:
                 own[theirs] = own.pop(ours)

@@ -60,6 +60,10 @@ class Panel:
         parsed = [task.parse_gold(values, name) for name, values in sources.items()]
         ids, places = _united(parsed, task.names.document)
         size = len(parsed[0] if ids is None else ids)
+        if len(parsed[0]) < size and isinstance(task.options.groups, Coded):
+            raise InputError(
+                "The groups come from the first file, which must then list every document. Put it first."
+            )
         return cls.placed(task, dict(zip(sources, parsed, strict=True)), places, ids, size)
 
     @classmethod
@@ -84,6 +88,9 @@ class Panel:
             lacks_texts = needs_texts and (each.texts is None or given is not None)
             read = own.alone(replace(each, texts=take(listing.texts, place)) if lacks_texts else each)
             members.append(Member(read, place if read.gold_rows is None else place[read.gold_rows]))
+        if listing.texts is None and task.names.name == "spans":
+            # Where there are only tokens, reading the spans has made a text of them.
+            listing.texts = _texts([it.read.gold for it in members], [it.document for it in members], size)
         notices = merge_notices(notice for member in members for notice in member.read.notices)
         return cls(task, list(sources), members, documents, notices)
 

@@ -44,6 +44,11 @@ class SpanTask(Task[SpanOptions, SpanLists]):
         gold = gold.keep(gold.start != NONE) if NONE in gold.start else gold
         return replace(documents, gold=gold, pred=pred)
 
+    def alone(self, parsed: SpanLists) -> Aligned[SpanLists]:
+        documents = super().alone(parsed)
+        # The offsets now count characters, and must not be converted again.
+        return replace(documents, gold=replace(documents.gold, offsets="characters", tokens=None))
+
     def _texts(self, documents: Aligned[SpanLists]) -> Texts | None:
         """Return each document's text: gold's, or else the prediction's."""
         ours, theirs = _as_texts(documents.gold.texts), _as_texts(documents.pred.texts)

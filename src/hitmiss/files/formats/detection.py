@@ -15,6 +15,7 @@ from hitmiss.core.output import PathLike
 from hitmiss.files import names
 from hitmiss.files.formats import conll, delimited, grid, json_files, parquet, standoff, text, workbook
 from hitmiss.files.formats.folders import is_hidden, stacked_tables, table_of_documents
+from hitmiss.files.formats.marked import holds_marks
 from hitmiss.files.formats.responses import with_responses
 from hitmiss.files.formats.table import Settings, Table, with_dialect
 from hitmiss.files.options import FORMATS
@@ -48,6 +49,9 @@ def _read_file(path: Path, settings: Settings, data: bytes) -> Table:
         return workbook.read(data, name, settings)
     if format == "parquet" or (data.startswith(b"PAR1") and data.endswith(b"PAR1")):
         return parquet.read(data, name)
+    if settings.encoding and holds_marks(data) and data.decode(errors="ignore").encode() == data:
+        # The option is about the user's files. A sheet is written as UTF-8, and this one still is.
+        settings = replace(settings, encoding=None)
     decoded = text.decode(data, name, settings.encoding).removeprefix("\ufeff")
     content = text.without_fence(text.with_plain_newlines(decoded))
     # A file that needed no change is its own UTF-8, which spares a copy.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import repeat
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -22,6 +22,7 @@ from hitmiss.inputs.source import Origin
 Cells = pl.Series | list[UserData]
 """A series of single values, which are text unless the format has types, or a list of nested values."""
 
+Role = Literal["annotator", "system"]
 MAX_COLUMNS = 20_000
 _ENCODE = partial(encode, name="A column")
 
@@ -85,8 +86,8 @@ class Table:
     one_record: bool = False
     faults: Array | None = None
     """Why each row is unusable, or "" where it is not, if a row is a file that a model wrote."""
-    stands_in_for_gold: bool = False
-    """Whether it is a system's output, read as gold for want of any. A failed reply is then no error."""
+    role: Role | None = None
+    """Where no side is gold: an annotator's file is read as gold on either side, and a system's may hold failures."""
     drawn: Drawn | None = None
     """For a sheet that serves as gold."""
     annotators: Annotators = field(default_factory=Annotators)

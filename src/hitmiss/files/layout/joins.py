@@ -24,9 +24,11 @@ _MOST_KEYS = 12
 def choose_join(gold: Side, pred: Side, wanted: str | None) -> tuple[Side, Side, str]:
     """Return both sides with their ids, and how they join."""
     one_file = gold.table is pred.table
-    if (drawn := gold.table.drawn) is not None and not one_file:
+    if (drawn := gold.table.drawn) is not None and not one_file and (drawn.key or wanted is None):
         named = find_columns(pred.table, wanted and wanted.split(",")[-1], "--id-column", "+")
         own = drawn.key if set(drawn.key) <= pred.table.columns.keys() else own_ids(pred).ids
+        if not drawn.key:
+            _check_positions(gold, pred)
         return replace(gold, ids=("id",)), replace(pred, ids=named or own), "id"
     if wanted is not None and wanted.lower() in (BY_POSITION, ""):
         return gold, pred, "" if one_file else "position"
@@ -49,6 +51,17 @@ def choose_join(gold: Side, pred: Side, wanted: str | None) -> tuple[Side, Side,
     if how == "id" or (how == "position" and len(pred.table) and "span rows" not in (gold.form, pred.form)):
         _check(gold, pred, how == "id")
     return gold, pred, how
+
+
+def _check_positions(sheet: Side, pred: Side) -> None:
+    """A sheet's ids are positions. Ask if a column that it carries along finds other rows."""
+    for pair in product(sheet.possible_keys, _flat(pred, "id", None)[:_MOST_KEYS]):
+        if (
+            NONE not in (rows := _rows(sheet, pred, pair))
+            and (rows != keys(replace(sheet, ids=("id",))).to_numpy()).any()
+        ):
+            cause = f"{sheet.table.name} and {pred.table.name} pair up in one way by {sheet.shown(pair[0])}"
+            raise Question(f"{cause}, and in another by position.", _answers(sheet, pred, [[pair]]))
 
 
 def keys(side: Side) -> pl.Series:

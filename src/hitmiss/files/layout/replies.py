@@ -26,7 +26,7 @@ _AS_UNUSABLE = Answer({"separator": ONLY_JSON}, "text that is no JSON finds noth
 
 
 def refuse_faults(gold: Table, faults: Array | None) -> None:
-    if not gold.stands_in_for_gold:
+    if gold.role != "system":
         refuse_in_gold(faults, gold.origin())
 
 

@@ -75,11 +75,26 @@ class Side:
         return self.text and self.table[self.text]
 
     @property
+    def possible_keys(self) -> list[str]:
+        """The columns of no known role that tell rows apart by a word or a whole number, as a file's name does."""
+        flat = ((name, self.table[name]) for name in self.named(None) if names.sided(name).side is None)
+        return [
+            name
+            for name, column in flat
+            if isinstance(column, pl.Series)
+            and not cells.is_nested(column)
+            and cells.is_unique(column)
+            and not cells.has_fractions(column)
+            and not column.cast(str).str.contains(r"\s").any()
+        ]
+
+    @property
     def for_readers(self) -> list[str]:
         """The columns beside the text that someone who labels a document may need, and that hint at no answer."""
         inputs = [
             name for name in self.named("context") if among(name, "title question premise hypothesis prompt")
         ]
+        inputs += [] if self.ids else self.possible_keys
         found = (name for name in self.named("id", "text") + inputs if name not in (*self.ids, self.text))
         return [name for name in found if not cells.is_nested(self.table[name]) and not name.startswith("_")]
 
@@ -144,6 +159,8 @@ class Layout:
 
     def __str__(self) -> str:
         key = " and ".join(map(quoted, self.gold.ids)) if self.join == "id" else self.join
+        if self.join and (drawn := self.gold.table.drawn) and not drawn.key and self.gold.ids == ("id",):
+            key = "position"
         joined, unscored = f", joined by {key}" * bool(key), "; ".join(self.unscored())
         line = f"Read gold from {self.gold} and pred from {self.pred} as {self.task}{joined}."
         line += f" The scores are in {listed(self.scores, 3)}." * bool(self.scores)

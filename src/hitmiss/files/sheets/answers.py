@@ -1,5 +1,6 @@
 """A document's answer as a sheet holds it, and back."""
 
+import contextlib
 import re
 from collections.abc import Collection
 from decimal import Decimal
@@ -17,6 +18,7 @@ NO_NAMES = "none"
 IN_CELLS = ("labels", "sets")
 """The tasks whose answers a spreadsheet's cell can hold."""
 _SPLIT = re.compile("[;|、\n]")
+_MAY_SPLIT = re.compile("[,，；/+#]")
 _NEEDS_JSON = re.compile(r"[;|、\n,#，；]|^[\s\W]|\s$")
 _ESCAPED = re.compile(r"^'(?=\s*[=+\-@])")
 _JSON = msgspec.json.Encoder(decimal_format="number", enc_hook=str)
@@ -66,6 +68,15 @@ def _is_plain(name: Label) -> bool:
     )
 
 
+def retyped_alike(labels: Collection[Label]) -> list[Label]:
+    """Return some labels that are one number, as 250.1 and 250.10 are, if there are any."""
+    numbers: dict[float, list[Label]] = {}
+    for label in labels:
+        with contextlib.suppress(ValueError):
+            numbers.setdefault(float(str(label)), []).append(label)
+    return next((twins for twins in numbers.values() if twins[1:]), [])
+
+
 def unescaped(cell: UserData) -> UserData:
     """Return a cell without the apostrophe that keeps it from being a formula in CSV."""
     return _ESCAPED.sub("", cell) if isinstance(cell, str) else cell
@@ -112,7 +123,8 @@ class Vocabulary:
             return value
         names = [name for part in _SPLIT.split(text) if (name := part.strip())]
         for name in names:
-            if "," in name and name not in self._written:
+            parts = [part.strip() for part in _MAY_SPLIT.split(name)]
+            if name not in self._written and ("," in name or not self._written.keys().isdisjoint(parts)):
                 raise Unreadable(f'{quoted(name)} may be a list. Put ";" between names, or write ["{name}"].')
         numbers = not any(isinstance(value, str) for value in self._values)
         return [self._written.get(name, typed(name) if numbers else name) for name in names]
@@ -121,10 +133,15 @@ class Vocabulary:
 def canonical(answer: UserData, ordered: bool) -> str:
     """Return a text that is equal for equal answers. Only `ordered` lists keep their order."""
     if isinstance(answer, dict):
-        parts = sorted(f"{name}:{canonical(value, False)}" for name, value in answer.items())
+        parts = sorted(
+            f"{name}:{canonical(value, False)}"
+            for name, value in answer.items()
+            if value not in (None, "", [], {})
+        )
     elif isinstance(answer, list | tuple):
         parts = [canonical(each, True) for each in answer]
         parts = parts if ordered or isinstance(answer, tuple) else sorted(parts)
     else:
-        return cell_text(float(answer) if isinstance(answer, Decimal) else answer) or ""
+        text = cell_text(float(answer) if isinstance(answer, Decimal) else answer) or ""
+        return re.sub(r"[][|\\]", r"\\\g<0>", text)
     return f"[{'|'.join(parts)}]"

@@ -7,11 +7,7 @@ import polars as pl
 
 from hitmiss.core.arrays import NONE, Array, codes_of
 from hitmiss.core.errors import InputError
-from hitmiss.core.formatting import counted, listed, quoted
 from hitmiss.files import cells
-from hitmiss.files.formats.table import Table
-from hitmiss.files.layout.joins import first_repeat, keys, own_ids
-from hitmiss.files.layout.side import Side
 from hitmiss.files.sheets.answers import with_spans_spelled
 from hitmiss.inputs.alignment import Aligned, find_rows
 from hitmiss.inputs.annotations import Annotations
@@ -21,8 +17,9 @@ from hitmiss.inputs.ragged import as_list, take
 
 def has_ids(documents: Aligned[Annotations]) -> bool:
     """Where both sides stand in one row, ids may repeat, and only a position tells rows apart."""
-    ids = documents.gold.origin.ids
-    return ids is not None and (isinstance(ids, list) or (not ids.has_nulls() and cells.is_unique(ids)))
+    if (ids := documents.gold.origin.ids) is None or documents.gold.origin.ids_are_texts:
+        return False
+    return isinstance(ids, list) or (not ids.has_nulls() and cells.is_unique(ids))
 
 
 def names_of(documents: Aligned[Annotations], rows: Array) -> list[str]:
@@ -44,28 +41,6 @@ def find_documents(documents: Aligned[Annotations], names: Sequence[str], by_pos
     if len(place := dict(zip(map(str, ids), every.tolist(), strict=True))) < len(every):
         raise InputError("Some ids differ only in their type, as 1 and '1' do. Use one type.")
     return codes_of(names, place)
-
-
-def documents_beside(
-    table: Table, documents: Aligned[Annotations], key: tuple[str, ...]
-) -> tuple[Side, Array]:
-    """Return a table of texts, and its row for each document: by `key` or its own ids, or else by position."""
-    side = Side(table, ids=key) if key and set(key) <= table.columns.keys() else own_ids(Side(table))
-    if not side.text and not side.for_readers:
-        raise InputError(
-            f"{table.name} has no column of text, but only {listed(table.columns)}. Call one 'text'."
-        )
-    if not has_ids(documents) or not side.ids:
-        if len(table) != len(documents):
-            cause = f"{table.name} has {counted(len(table), 'row')}, and the predictions {len(documents):,}."
-            raise InputError(f"{cause} Give a row for each, or give both ids.")
-        return side, np.arange(len(table))
-    if not cells.is_unique(ids := keys(side)):
-        raise InputError(f"{first_repeat(side, ids)}. Give each document one row.")
-    if NONE in (rows := find_rows(pl.Series(documents.gold.origin.ids), ids)):
-        (lacking,) = names_of(documents, np.flatnonzero(rows == NONE)[:1])
-        raise InputError(f"{table.name} has no row for the id {quoted(lacking)}. Give each document one.")
-    return side, rows
 
 
 def texts_in(documents: Aligned[Annotations], rows: Array) -> list[UserData] | None:

@@ -49,6 +49,8 @@ def as_gold(table: Table, request: FileOptions, options: Options) -> tuple[Table
     )
     del columns[marks.column]
     options = dict(options)
+    if "," not in options.get("offsets", ","):
+        options["offsets"] = f"characters,{options['offsets']}"
     if drawn := marks.count("drawn"):
         if options.get("weights", WEIGHT) != WEIGHT:
             raise InputError(

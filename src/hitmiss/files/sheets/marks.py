@@ -6,11 +6,11 @@ from urllib.parse import parse_qsl, urlencode
 
 import polars as pl
 
-from hitmiss.core.errors import InputError, Question
+from hitmiss.core.errors import InputError
 from hitmiss.core.formatting import quoted
 from hitmiss.files import cells
-from hitmiss.files.formats import detection
-from hitmiss.files.formats.table import Settings, Table
+from hitmiss.files.formats.marked import MARK
+from hitmiss.files.formats.table import Table
 
 COLUMN, ANSWER, REVIEWED, WEIGHT = "hitmiss", "gold", "reviewed", "weight"
 GOLD, REVIEW = "gold1", "review1"
@@ -53,23 +53,9 @@ def marked_column(table: Table) -> str | None:
     for name, column in table.columns.items():
         if isinstance(column, pl.Series) and column.dtype == pl.String:
             head = column if name == COLUMN else column.head(3)
-            if head.str.contains(r"^\s*sheet=[a-z]+\d+&task=").any():
+            if head.str.contains(rf"^\s*{MARK}").any():
                 return name
     return None
-
-
-def check_is_no_sheet(path: str) -> None:
-    """Refuse to let an export replace a sheet. A workbook that cannot be read as one table may hold one."""
-    if not path.lower().endswith((".xlsx", ".csv", ".jsonl")):
-        return
-    try:
-        is_sheet = marked_column(detection.read(path, Settings())) is not None
-    except InputError as error:
-        is_sheet = isinstance(error, Question) and "sheet" in error.answers[0].options
-    if is_sheet:
-        raise InputError(
-            f"{detection.name_of(path)} may hold someone's labels or review. Choose another name."
-        )
 
 
 def read_marks(table: Table) -> Marks | None:

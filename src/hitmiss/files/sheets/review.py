@@ -22,6 +22,7 @@ from hitmiss.inputs.coded import UserData
 from hitmiss.inputs.keys import squashed
 from hitmiss.inputs.ragged import as_list
 from hitmiss.inputs.source import Origin
+from hitmiss.tasks.binary import usual_classes
 from hitmiss.tasks.settings import used_labels
 
 _DONE = MEANS_YES | dict.fromkeys(("x", "ok", "done", "✓", "✔"), True) | {"": False}
@@ -101,6 +102,8 @@ class Review:
         raise InputError(f"{cause} {_AS_IT_WAS}")
 
     def _answers(self, task: str, gold: Annotations, chosen: Sequence[Label]) -> list[UserData]:
+        if task == "labels" and (usual := usual_classes(used_labels(gold.label))):
+            chosen = [*chosen, *usual]
         known = answers.Vocabulary(used_labels(gold.label).union(chosen) if task in answers.IN_CELLS else ())
         read = {"labels": known.label, "sets": known.names}.get(task, _as_it_is)
         found = []

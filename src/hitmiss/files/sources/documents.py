@@ -49,8 +49,9 @@ class Documents(Mapping[str, Coded]):
     def gathered[Parsed: Annotations](self, parsed: Parsed) -> Parsed:
         """Return the documents, with their ids, of what was parsed row by row."""
         documents, faults = self._gathered(parsed), self._side.faults
+        by_text = self._ids is not None and (self._join == "text" or not self._side.ids)
         faults = faults if faults is None or self.rows is None else faults[self.rows]
-        return replace(documents, origin=replace(documents.origin, faults=faults))
+        return replace(documents, origin=replace(documents.origin, faults=faults, ids_are_texts=by_text))
 
     def _gathered[Parsed: Annotations](self, parsed: Parsed) -> Parsed:
         side, table, ids = self._side, self._table, self._ids

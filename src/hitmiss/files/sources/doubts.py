@@ -29,7 +29,10 @@ def check_missing_gold(
     """Ask where a prediction meets no gold. `rows` gives each gold document's prediction; `rules` are the fields'."""
     side, ours, theirs, absent = layout.gold, gold.origin, pred.origin, pred.missing()
     answered = np.append(pred.sizes > 0 if absent is None else (pred.sizes > 0) & ~absent, False)
-    if (blank := gold.missing()) is not None:
+    # A tie, or a task that the chosen annotator did not do, is known to have no gold.
+    if (blank := gold.missing()) is not None and side.column.partition("@")[
+        0
+    ] not in side.table.annotators.disputed:
         blank = blank & answered[rows]
         blank[np.array(side.table.unlabelled, np.intp)] = False
         if size := blank.sum() if ours.repeats is None else ours.repeats[blank].sum():

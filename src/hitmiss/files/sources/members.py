@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
-from hitmiss.core.arrays import NONE, Array, ranked, rows_by_key, without
+from hitmiss.core.arrays import NONE, Array, ranked, representatives, rows_by_key, without
 from hitmiss.core.errors import Answer, InputError, Question, check_choice
+from hitmiss.core.formatting import listed
 from hitmiss.core.notices import Notice, merge_notices
-from hitmiss.files import cells, names
-from hitmiss.files.formats.table import Table
-from hitmiss.files.layout.annotators import stacked
+from hitmiss.files import names
+from hitmiss.files.formats.table import Role, Table
+from hitmiss.files.layout.joins import choose_join
 from hitmiss.files.layout.planning import plan
+from hitmiss.files.layout.separators import list_of_gold_names
 from hitmiss.files.layout.side import Layout, Side, find_columns
 from hitmiss.files.layout.task_choice import SEVERAL, choose_task
 from hitmiss.files.options import Columns, FileOptions
@@ -21,15 +24,18 @@ from hitmiss.files.sheets.gold import with_task_of, without_marks
 from hitmiss.files.sources.doubts import refuse_respelled_ids
 from hitmiss.files.sources.labels import Options
 from hitmiss.files.sources.reading import Reading
+from hitmiss.files.sources.stacks import Stack, is_filled, stacked
 from hitmiss.inputs.alignment import find_rows
 from hitmiss.inputs.annotations import Annotations
 from hitmiss.inputs.ragged import take
 from hitmiss.inputs.source import Ids
+from hitmiss.tasks.settings import used_labels
 
 _BLANKS = (
     Answer({"no_gold": "skip"}, "that annotator did not do it"),
     Answer({"no_gold": "empty"}, "they found nothing"),
 )
+_COMMAS = Answer({"separator": ","}, "it is"), Answer({"separator": ";"}, "',' is part of a name")
 
 
 class Members(NamedTuple):
@@ -41,6 +47,7 @@ class Members(NamedTuple):
     first: Side
     rows: Array | None
     """The row of the first side's table in which each document starts, unless that is its number."""
+    row_per_item: bool = False
 
 
 class Placing(NamedTuple):
@@ -50,79 +57,113 @@ class Placing(NamedTuple):
     documents: int
 
 
-def of_files(tables: Sequence[Table], request: FileOptions, options: Options, side: str = "gold") -> Members:
-    """Read a file for each member. `side` says whether their answers are named as gold's or as predictions."""
-    request = with_task_of(tables[0], request)
-    first, *others = tables = list(map(without_marks, tables))
-    first.stands_in_for_gold = side == "pred"
-    named = request.gold_column or request.pred_column or _plainly(first, side)
+def of_files(tables: Sequence[Table], request: FileOptions, options: Options, role: Role) -> Members:
+    """Read a file for each member. They are joined and checked as gold and predictions are."""
+    request, (own, blanks) = with_task_of(tables[0], request), _as_one_of_many(options)
+    tables = [replace(without_marks(table), role=role) for table in tables]
+    first, *others = (table.copy() for table in tables)
+    named = (
+        request.gold_column or request.pred_column or _plainly(first, "pred" if role == "system" else "gold")
+    )
     shared = request.pred_column or (named if all(_has(table, named) for table in others) else None)
     request = replace(request, gold_column=request.gold_column or named, pred_column=shared)
-    own, blanks = _as_one_of_many(options)
     layouts = plan(first, others or [first.copy()], request, own, tuning=False)
     readings = [Reading(layout, request, own, tuning=False) for layout in layouts]
     head, task = readings[0], layouts[0].task
     sides = [layouts[0].gold, *(layout.pred for layout in layouts)][: len(tables)]
     sources = [head.gold, *(reading.pred for reading in readings)][: len(tables)]
-    for reading in readings if side == "gold" else ():
-        _check_ids(reading.gold, reading.pred)
-        _check_task(reading.layout, request, own)
-    if side == "gold" and task in ("sets", "spans"):
-        sources = [_without_blanks(source, each, blanks) for source, each in zip(sources, sides, strict=True)]
-    _check_blanks(task, blanks)
-    join = (
-        f", joined by {' and '.join(layouts[0].gold.ids) if layouts[0].join == 'id' else layouts[0].join}"
-        * bool(others)
-    )
-    origin = f"Read {'; '.join(map(str, sides))} as {task}{join}."
+    if role == "annotator":
+        _check_joins(sides, sources, request)
+        for layout in layouts:
+            _check_task(layout, request, own)
+        _check_answers(task, sources, own, blanks)
+        if task in ("sets", "spans") and blanks != "empty":
+            sources = list(map(partial(_without_blanks, ask=blanks is None), sources, sides, tables))
+    key = " and ".join(layouts[0].gold.ids) if layouts[0].join == "id" else layouts[0].join
+    origin = f"Read {'; '.join(map(str, sides))} as {task}{f', joined by {key}' * bool(others)}."
     notices = merge_notices(dict.fromkeys(notice for reading in readings for notice in reading.notices))
-    return Members(task, sources, _for_the_task(head), notices, origin, sides[0], head.columns.rows)
+    return Members(
+        task,
+        sources,
+        _for_the_task(head),
+        notices,
+        origin,
+        sides[0],
+        head.columns.rows,
+        any(reading.by_item for reading in readings),
+    )
 
 
 def of_one_file(
     table: Table, request: FileOptions, options: Options, annotators: Columns
 ) -> tuple[Members, Placing]:
-    own, blanks = _as_one_of_many(options)
-    request = with_task_of(table, request)
-    stack = stacked(table := without_marks(table), request, annotators, keep_blanks=blanks == "empty")
-    if not len(stack.table):
+    request, (own, blanks) = with_task_of(table, request), _as_one_of_many(options)
+    taken = find_columns(table := without_marks(table), own.get("groups"), "--groups")
+    stack, first_blank = stacked(table, request, annotators, taken), None
+    filled = is_filled(list(stack.answers.values()))
+    has_row_per_token = table.format == "conll" or (stack.source.named("tokens") and not stack.source.nested)
+    if not filled.all() and blanks != "empty" and not has_row_per_token:
+        stack, first_blank = stack.keep(filled), int(stack.rows[~filled].min())
+    if not filled.any():
         raise InputError(f"{table.name} holds no answers yet. Fill them in first.")
-    request = replace(request, gold_column=stack.columns[:1], pred_column=stack.columns[1:])
-    (layout,) = plan(stack.table, [], request, own, tuning=False)
-    reading = Reading(layout, request, own, tuning=False)
+    long, ours, theirs = stack.as_table(taken)
+    ids = stack.source.as_option(*stack.source.ids, between="+") or request.id_column
+    request = replace(request, gold_column=ours, pred_column=theirs, id_column=ids)
+    (layout,) = plan(long, [], request, own, tuning=False)
+    reading, task = Reading(layout, request, own, tuning=False), layout.task
     if (
-        layout.task in ("sets", "spans")
-        and len(stack.blank)
+        task in ("sets", "spans")
+        and first_blank is not None
         and blanks is None
         and "json" not in table.format
     ):
-        raise _blank_question(table, int(stack.blank[0]))
-    _check_blanks(layout.task, blanks)
-    starts = slice(None) if reading.columns.rows is None else reading.columns.rows
-    rows, document = ranked(stack.document[starts])
-    if reading.columns.rows is None and not layout.gold.ids:
+        raise _blank_question(table, first_blank)
+    if (
+        task == "sets"
+        and request.separator is None
+        and (cell := list_of_gold_names(layout.gold, layout.gold, ","))
+    ):
+        raise Question(f"{cell} may be a list.", _COMMAS)
+    _check_answers(task, [reading.gold], own, blanks)
+    sources, placing, rows = _by_annotator(stack, reading)
+    options = _for_the_task(reading)
+    if "groups" in options:
+        answer = np.zeros(placing.documents, np.intp)
+        answer[np.concatenate(placing.places)] = np.concatenate(
+            rows_by_key(_per_answer(stack.annotator, reading))
+        )
+        options["groups"] = take(options["groups"], answer)
+    origin = (
+        f"Read {table.name} ({f'{table.dialect.name} {table.format}'.strip()}, {stack.origin}) as {task}."
+    )
+    notices = merge_notices(dict.fromkeys([*layout.gold.table.notices, *reading.gold.notices]))
+    return Members(
+        task, sources, options, notices, origin, replace(stack.source, ids=layout.gold.ids), rows
+    ), placing
+
+
+def _per_answer(per_row: Array, reading: Reading) -> Array:
+    """An answer takes several rows where each is a token."""
+    return per_row if reading.columns.rows is None else per_row[reading.columns.rows]
+
+
+def _by_annotator(stack: Stack, reading: Reading) -> tuple[list[Annotations], Placing, Array]:
+    """Return each annotator's answers, which documents those are, and the row in which each document starts."""
+    every, who = reading.gold, _per_answer(stack.annotator, reading)
+    rows, document = ranked(_per_answer(stack.rows if stack.document is None else stack.document, reading))
+    ids = None if every.origin.ids is None or reading.columns.rows is not None else every.origin.ids
+    if ids is None and reading.columns.rows is None and stack.document is None:
         # Rows that nobody did keep their places, as only those pair the majority with a system.
-        rows, document = np.arange(len(table)), stack.document
-    every, who, options = reading.gold, stack.annotator[starts], _for_the_task(reading)
-    first, parts = np.full(len(rows), NONE), rows_by_key(who)
-    first[document] = np.arange(len(document))
-    if options.get("groups") is not None:
-        options["groups"] = take(options["groups"], np.maximum(first, 0))
+        rows, document = np.arange(len(stack.source.table)), stack.rows
+    parts = rows_by_key(who)
     sources = [
         replace(every.take(part), origin=every.origin.of_rows(part, None), notices=[]) for part in parts
     ]
-    ids = (
-        None
-        if every.origin.ids is None or reading.columns.rows is not None
-        else take(every.origin.ids, first)
+    names, ids = (
+        [stack.annotators[who[part[0]]] for part in parts],
+        None if ids is None else take(ids, representatives(document, len(rows))),
     )
-    placing = Placing(
-        [stack.annotators[who[part[0]]] for part in parts], [document[part] for part in parts], ids, len(rows)
-    )
-    origin = f"Read {table.name} ({f'{table.dialect.name} {table.format}'.strip()}, {stack.origin}) as {layout.task}."
-    notices = merge_notices(dict.fromkeys([*stack.table.notices, *layout.gold.table.notices, *every.notices]))
-    side = Side(table, tuple(name for name in stack.columns if name in table.columns), ids=layout.gold.ids)
-    return Members(layout.task, sources, options, notices, origin, side, rows), placing
+    return sources, Placing(names, [document[part] for part in parts], ids, len(rows)), rows
 
 
 def _plainly(table: Table, side: str) -> Columns:
@@ -145,9 +186,17 @@ def _as_one_of_many(options: Options) -> tuple[Options, str | None]:
     return options | {"no_gold": "skip"}, blanks
 
 
-def _check_blanks(task: str, blanks: str | None) -> None:
+def _check_answers(task: str, sources: Sequence[Annotations], options: Options, blanks: str | None) -> None:
     if blanks == "empty" and task not in ("sets", "spans"):
         raise InputError(f"For {task}, a blank is a document that was not done. Leave --no-gold out.")
+    if task != "labels" or options.keys() & {"labels", "ignore"}:
+        return
+    labels = sorted({str(label) for source in sources for label in used_labels(source.label)})
+    if gaps := [label for label in labels if label.lower() in ("na", "n/a", "null", "nan", "<na>")]:
+        skip = Answer({"ignore": gaps}, "that annotator did not do the row")
+        raise Question(
+            f"{listed(gaps)} may be a label or a gap.", [skip, Answer({"labels": labels}, "it is a label")]
+        )
 
 
 def _for_the_task(reading: Reading) -> Options:
@@ -161,33 +210,33 @@ def _check_task(layout: Layout, request: FileOptions, options: Options) -> None:
         raise Question(cause, [SEVERAL, Answer({"task": "labels"}, "each cell is one label")])
 
 
-def _check_ids(one: Annotations, other: Annotations) -> None:
-    if one.origin.ids is not None and other.origin.ids is not None:
+def _check_joins(sides: Sequence[Side], sources: Sequence[Annotations], request: FileOptions) -> None:
+    """Any two files may share documents that the first one lacks, so each two must join soundly."""
+    known = sources[0].origin.ids
+    for (side, one), (rival, other) in combinations(zip(sides, sources, strict=True), 2):
+        if known is None or one.origin.ids is None or other.origin.ids is None:
+            continue
+        if one is not sources[0] and NONE not in find_rows(one.origin.ids, known):
+            continue
         rows = find_rows(one.origin.ids, other.origin.ids)
         refuse_respelled_ids(
             one, other, np.flatnonzero(rows == NONE), without(len(other), rows[rows != NONE])
         )
+        if one is not sources[0] and side.form != "records" and (rows != NONE).any():
+            choose_join(side, rival, request.id_column and request.id_column.split(",")[-1])
 
 
-def _without_blanks(source: Annotations, side: Side, blanks: str | None) -> Annotations:
+def _without_blanks(source: Annotations, side: Side, saved: Table, ask: bool) -> Annotations:
     """A spreadsheet's blank cell may be an empty list, or a row that the annotator has not come to."""
-    table = side.table
-    if (
-        blanks == "empty"
-        or "json" in table.format
-        or len(source) != len(table)
-        or side.nested
-        or side.form == "wide"
-    ):
+    if "json" in saved.format or len(source) != len(saved) or not set(side.columns) <= saved.columns.keys():
         return source
-    blank = pl.select(
-        pl.all_horizontal(cells.text_of(table, name).is_null() for name in side.columns)
-    ).to_series()
-    if blanks is None and blank.any():
-        raise _blank_question(table, blank.arg_true()[0])
-    if table.lines is None or source.origin.lines is None:
-        return replace(source, absent=blank.to_numpy())
-    return replace(source, absent=np.isin(source.origin.lines, table.lines[blank.to_numpy()]))
+    if not (blank := ~is_filled([saved[name] for name in side.columns])).any():
+        return source
+    if ask:
+        raise _blank_question(saved, int(blank.argmax()))
+    if saved.lines is not None and source.origin.lines is not None:
+        blank = np.isin(source.origin.lines, saved.lines[blank])
+    return replace(source, absent=blank)
 
 
 def _blank_question(table: Table, row: int) -> Question:

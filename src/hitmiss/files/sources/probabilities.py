@@ -15,17 +15,21 @@ from hitmiss.inputs.sets import scores_per_class
 from hitmiss.inputs.source import Source
 
 
-def scored_side(table: Table, request: FileOptions, or_answers: bool) -> Side | None:
+def scored_side(table: Table, request: FileOptions, or_answers: bool, logits: bool) -> Side | None:
     """Return the columns of probabilities, if there are any. `or_answers`, answers beside them are preferred."""
     side = Side(table, find_columns(table, request.pred_column, "--pred-column"))
     free = side.columns or tuple(side.named(None, "score"))
-    shares = tuple(
-        name for name in free if cells.are_shares(table, name) and cells.has_fractions(table[name])
+    numbers = tuple(name for name in free if cells.has_fractions(table[name]))
+    shares = (
+        numbers if logits else tuple(name for name in numbers if cells.are_shares(table, name)) or numbers
     )
-    answers = [name for name in free if name not in shares and side.role(name) is None]
+    answers = [name for name in free if name not in numbers and side.role(name) is None]
     if not shares or side.named("start") or (answers and or_answers):
         return None
-    is_confidence = len(shares) == len(answers) == 1 and "conf" in shares[0].lower()
+    # This decides only where labels are spent, so the scores may have a say: confidence in an answer is high.
+    is_confidence = len(shares) == len(answers) == 1 and (
+        "conf" in shares[0].lower() or np.nanmedian(cells.as_numbers(table, shares[0])) > 0.5
+    )
     side = Side(table, tuple(answers), confidence=shares[0]) if is_confidence else Side(table, shares)
     if (wanted := request.id_column) is None:
         return own_ids(side)

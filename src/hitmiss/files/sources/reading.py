@@ -36,12 +36,13 @@ class Reading:
         self.chosen: dict[str, object] = {}
         """The options that were used up here, and can change the score."""
         self.columns, theirs = Documents(layout, layout.gold), Documents(layout, layout.pred)
+        self.by_item = self.columns.by_item or theirs.by_item
         if layout.task == "labels" and layout.gold.form == "single":
             gold, pred = read_labels(layout, request, self.options, tuning)
         elif layout.task == "records":
             gold, pred = _row_numbers(layout.gold), _row_numbers(layout.pred)
         else:
-            gold, pred = self._items(self.columns.by_item or theirs.by_item)
+            gold, pred = self._items(self.by_item)
         self.gold, self.pred = self.columns.gathered(gold), theirs.gathered(pred)
         if layout.task == "records":
             trees = self._records(layout.gold, self.gold), self._records(layout.pred, self.pred)
@@ -79,6 +80,7 @@ class Reading:
             return "exact" in self.options or any(applies((field,)) for applies in rules)
 
         other = self.layout.pred if (is_gold := side is self.layout.gold) else self.layout.gold
+        is_gold = is_gold or side.table.role == "annotator"
         values = records.read_records(side, other, is_gold, untyped, self._request.separator)
         if rows.lengths is not None:
             values = Ragged(take(values, rows.label.codes), rows.lengths).to_list()

@@ -32,6 +32,8 @@ class Annotators:
     """By key and annotator, the answer in each record that they did."""
     disputed: dict[str, list[int]] = field(default_factory=dict)
     """By key, the records in which they differ. Such a key gives way to one for each choice of gold."""
+    settled: list[int] = field(default_factory=list)
+    """The records in which an answer is marked as ground truth."""
 
 
 @dataclass

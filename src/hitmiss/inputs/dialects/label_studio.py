@@ -15,7 +15,7 @@ from hitmiss.inputs.votes import are_alike, majority
 FLAT_KEYS = "annotation_id annotator created_at updated_at lead_time agreement history"
 """What JSON-MIN and CSV add to each row."""
 _CANCELLED = Notice("cancelled", 0, "Left out {cancelled annotation}", lost=True)
-_SKIPPED = Notice("not_spans", 0, "Skipped {result} that is no label or text span, such as a relation")
+_SKIPPED = Notice("not_spans", 0, "Skipped {result} with no label or text span, such as a relation")
 _REDONE = Notice("several_annotations", 0, "Used an annotator's latest annotation of {task}", lost=True)
 _SEVERAL = Notice("several_predictions", 0, "Used the latest of several predictions for {task}", lost=True)
 _MOST_COLUMNS = 50
@@ -102,6 +102,7 @@ def _work(task: Record, row: int, export: Export, targets: dict[str, str]) -> _W
             export.events[_REDONE].append(row)
         given[who] = answers
         settled |= {who: answers} if entry.get("ground_truth") else {}
+    export.annotators.settled += [row] * bool(settled)
     return _Work(given, list((settled or given).values()))
 
 
@@ -133,23 +134,38 @@ def _sides(
 def _by_annotator(export: Export, key: str, tasks: list[_Work[list[UserData]]]) -> dict[str, list[UserData]]:
     """Return one control's column; or if annotators differ on it, a column for each choice of gold."""
     plain = iter(_column([items for task in tasks for items in (*task.given.values(), *task.counted)]))
-    counted, own = [], export.annotators.answers.setdefault(key, {})
+    latest, own = [], export.annotators.answers.setdefault(key, {})
     for row, task in enumerate(tasks):
         for who in task.given:
             own.setdefault(who, {})[row] = next(plain)
-        counted.append(list(islice(plain, len(task.counted))) or [None])
-    latest = [answers[-1] for answers in counted]
-    if not (disputed := [row for row, answers in enumerate(counted) if not are_alike(answers)]):
+        latest.append([None, *islice(plain, len(task.counted))][-1])
+    if all(len(task.counted) < 2 for task in tasks):
+        return {key: latest}
+    counted = [[list(map(_bare, items)) for items in task.counted] for task in tasks]
+    if not (disputed := [row for row, answers in enumerate(counted) if answers and not are_alike(answers)]):
         return {key: latest}
     export.annotators.disputed[key] = disputed
+    if all(len(items) < 2 and dict not in map(type, items) for answers in counted for items in answers):
+        # Where a task has one label, the commonest wins, and an empty result is no vote.
+        voted = [majority([items[0] for items in answers if items] or [None]) for answers in counted]
+    else:
+        voted = _column([majority(answers) if answers else None for answers in counted])
     alone = {
         who: list(map(own[who].get, range(len(tasks))))
         for who in sorted(own, key=lambda who: -len(own[who]))[:_MOST_COLUMNS]
     }
-    return {
-        f"{key}@{who}": it
-        for who, it in ({"majority": list(map(majority, counted)), "latest": latest} | alone).items()
-    }
+    return {f"{key}@{who}": it for who, it in ({"majority": voted, "latest": latest} | alone).items()}
+
+
+def _bare(item: UserData) -> UserData:
+    """Return a span with only what says which it is, and with no white space at its edges."""
+    if not isinstance(item, dict):
+        return item
+    span = {name: item.get(name) for name in ("start", "end", "labels")}
+    if isinstance(text := item.get("text"), str) and type(span["start"]) is type(span["end"]) is int:
+        span["start"] = item["start"] + len(text) - len(text.lstrip())
+        span["end"] = item["end"] - len(text) + len(text.rstrip())
+    return span
 
 
 def _when(entry: Record) -> str:
