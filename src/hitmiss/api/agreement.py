@@ -56,7 +56,8 @@ class Agreement(Shown):
         if scale is not None and self.task != "labels":
             raise InputError(f"scale applies to single labels, and these are {self.task}. Leave it out.")
         groups = panel.task.options.groups
-        self._brief, repeats = panel.condensed() if groups is None else (panel, np.ones(len(panel), np.intp))
+        self._brief, kind = panel.condensed if groups is None else (panel, np.arange(len(panel)))
+        repeats = np.bincount(kind)
         brief, (left, right) = self._brief, self._brief.pairs
         matching, document = brief.matching, brief.document[left]
         each = matching.per_document().merged().take(matching.entries(), repeats[document])

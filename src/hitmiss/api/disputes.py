@@ -7,6 +7,7 @@ from hitmiss.api import dataframes
 from hitmiss.api.deferred import pl
 from hitmiss.core.arrays import NONE, Array, ranked, representatives
 from hitmiss.core.digests import mixed
+from hitmiss.core.pairs import Pairs
 from hitmiss.inputs.ragged import take
 from hitmiss.tasks.matching import quoted_texts
 from hitmiss.tasks.panel import Panel
@@ -15,15 +16,27 @@ _OWN_COLUMNS = ("document", "label", "text", "place", "context")
 
 
 def disputes_of(panel: Panel) -> pl.DataFrame:
-    matching, (left, right) = panel.matching, panel.pairs
-    pairs = mistakes.reported(matching.pairs, matching.reported, mistakes_only=True)
-    if panel.task.names.name == "labels":
-        documents = np.unique(panel.document[left[pairs.document]])
-        said = take(dataframes.series(panel.answers.label.values), panel.answers.label.codes.astype(np.intp))
-        context = quoted_texts(panel.documents.gold.texts, documents)
-        return _frame(
-            panel, documents, {}, [take(said, rows) for rows in _answers(panel, documents)], context
-        )
+    return _of_labels(panel) if panel.task.names.name == "labels" else _of_items(panel)
+
+
+def _mistakes(panel: Panel) -> Pairs:
+    return mistakes.reported(panel.matching.pairs, panel.matching.reported, mistakes_only=True)
+
+
+def _of_labels(panel: Panel) -> pl.DataFrame:
+    brief, kind = panel.condensed
+    is_disputed = (
+        np.bincount(brief.document[brief.pairs[0][_mistakes(brief).document]], minlength=len(brief)) > 0
+    )
+    documents, label = np.flatnonzero(is_disputed[kind]), brief.answers.label
+    said = take(dataframes.series(label.values), label.codes.astype(np.intp))
+    kinds, place = ranked(kind[documents])
+    votes = [take(said, rows).gather(place) for rows in _answers(brief, kinds)]
+    return _frame(panel, documents, {}, votes, quoted_texts(panel.documents.gold.texts, documents))
+
+
+def _of_items(panel: Panel) -> pl.DataFrame:
+    matching, (left, right), pairs = panel.matching, panel.pairs, _mistakes(panel)
     # A pair that earns half is two items, each of which the other annotator lacks.
     ours, theirs = (
         np.flatnonzero((side != NONE) & (side < matching.reported)) for side in (pairs.gold, pairs.pred)

@@ -22,11 +22,13 @@ from hitmiss.tasks.span_matching import SpanMatching
 
 def majority_of(panel: Panel) -> list[UserData]:
     """Return an answer for each document, or None where it is a tie or nobody did it."""
-    answers, options = panel.answers, panel.task.options
+    options = panel.task.options
     if options.task == "labels":
-        return _commonest_labels(panel)
+        brief, kind = panel.condensed
+        return _commonest_labels(brief).take(kind).to_list()
     if isinstance(options, RecordOptions):
         return _voted_records(panel, options)
+    answers = panel.answers
     if isinstance(answers, Names) and isinstance(options, SetOptions):
         names = answers.label.mapped(NameRules(options).key).codes
         return _commonest_items(
@@ -61,7 +63,7 @@ def _voted_records(panel: Panel, options: RecordOptions) -> list[UserData]:
     ]
 
 
-def _commonest_labels(panel: Panel) -> list[UserData]:
+def _commonest_labels(panel: Panel) -> Coded:
     label, size = panel.answers.label, len(panel)
     cells, cell = ranked(pack(panel.document, label.codes))
     votes, answer = np.bincount(cell), representatives(cell, len(cells))
@@ -70,7 +72,7 @@ def _commonest_labels(panel: Panel) -> list[UserData]:
     leads, winner = votes == most[document], np.full(size, NONE)
     winner[document[leads]] = answer[leads]
     winner[np.bincount(document[leads], minlength=size) > 1] = NONE
-    return label.take(winner).to_list()
+    return label.take(winner)
 
 
 def _commonest_items(panel: Panel, answers: Annotations, *identity: Array) -> list[UserData]:

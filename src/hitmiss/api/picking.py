@@ -63,12 +63,9 @@ class Pool:
             name: Source(_answers(each, task, threshold), each.origin) for name, each in parsed.items()
         }
         panel = Panel.of(reader, answers)
-        return cls(
-            task,
-            panel.documents,
-            np.sqrt(_differences(panel)),
-            getattr(panel.answers, "field", None) is not None,
-        )
+        brief, kind = panel.condensed
+        by_field = getattr(brief.answers, "field", None) is not None
+        return cls(task, panel.documents, np.sqrt(_differences(brief))[kind], by_field)
 
     def draw(self, n: int, seed: int | None, output: PathLike | None) -> pl.DataFrame:
         check_count("n", n, 1)

@@ -146,10 +146,11 @@ class Panel:
         task.check_options(matching.seen)
         return matching
 
+    @cached_property
     def condensed(self) -> tuple[Panel, Array]:
-        """Return a panel in which rows with the same single labels stand as one, and how many each stands for."""
+        """A panel in which rows with the same single labels stand as one, and which of its rows each row is."""
         if self.task.names.name != "labels" or len(self.members) > _MOST_PACKED:
-            return self, np.ones(len(self), np.intp)
+            return self, np.arange(len(self))
         codes = [self._codes(member) for member in self.members]
         kinds, kind = ranked(pack(*codes))
         sample, members = representatives(kind, len(kinds)), []
@@ -158,9 +159,7 @@ class Panel:
             rows = Annotations(Origin(gold.origin.name), Coded(column[sample[held]], gold.label.values))
             members.append(Member(Aligned(rows, rows, len(rows), []), held))
         listing = Annotations(Origin(""), Coded.constant(None, len(kinds)))
-        return Panel(self.task, self.names, members, Aligned(listing, listing, len(kinds), [])), np.bincount(
-            kind
-        )
+        return Panel(self.task, self.names, members, Aligned(listing, listing, len(kinds), [])), kind
 
     def _codes(self, member: Member) -> Array:
         """Return a member's label code in each document, or NONE."""

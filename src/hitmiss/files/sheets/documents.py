@@ -33,7 +33,11 @@ def find_documents(documents: Aligned[Annotations], names: Sequence[str], by_pos
     every = np.arange(len(documents))
     if by_position:
         places = every if documents.gold_rows is None else documents.gold_rows
-        return find_rows(pl.Series(list(map(int, names))), pl.Series(places))
+        wanted = np.array([min(int(name), documents.given) for name in names], np.intp)
+        row = np.full(documents.given + 1, NONE)
+        row[places] = every
+        row[-1] = NONE
+        return row[wanted]
     if not has_ids(documents):
         return np.full(len(names), NONE)
     if isinstance(ids := documents.ids(every), pl.Series):
