@@ -311,3 +311,13 @@ def test_splitting_a_name_is_a_change(sheet, tmp_path):
 def test_labels_that_a_spreadsheet_would_merge_are_not_written_as_csv(tmp_path):
     with pytest.raises(hm.InputError, match="one number"):
         hm.audit(hm.evaluate_labels(*[["250.1", "250.10"]] * 2), tmp_path / "review.csv")
+
+
+@pytest.mark.parametrize("metric", ["f1", "accuracy", "mcc"])
+def test_groups_of_one_row_change_nothing(small, metric):
+    _, suspects, random, score = small
+    suspects[0]["gold"], random[0]["gold"] = "1", "0"
+    plain, grouped = score(), score(groups=list(range(110)))
+    assert (plain.f1, plain.perfect) == pytest.approx((grouped.f1, grouped.perfect))
+    assert plain.interval(metric=metric) == pytest.approx(grouped.interval(metric=metric), abs=0.03)
+    assert plain.by([0] * 110).rows() == grouped.by([0] * 110).rows()

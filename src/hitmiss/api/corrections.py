@@ -47,14 +47,10 @@ def corrected(task: Task[UserData, UserData], matching: Matching) -> tuple[Tally
         matching = task.finish(replace(documents, gold=_with_fixes(task, documents, fixes), notices=[]))
         matching.documents.notices[:] = documents.notices
     after, rows = task.count(matching), fixes.documents
-    reviewed = _documents(after, np.arange(after.documents))
-    change = reviewed.take(rows, np.ones_like(rows)).plus(
-        _recoded(_documents(before, rows), before.counts, after.counts), -1
-    )
-    others = fixes.weights[fixes.is_suspect] - 1
-    tally = after.extrapolated(
-        Extrapolation(reviewed, rows, change.merged(), others, fixes.weights.max() - 1)
-    )
+    (reviewed, entries), own = _with_rows_apart(after, rows), _documents(after, rows)
+    change = own.plus(_recoded(_documents(before, rows), before.counts, after.counts), -1).merged()
+    others, unseen = fixes.weights[fixes.is_suspect] - 1, fixes.weights.max() - 1
+    tally = after.extrapolated(Extrapolation(reviewed, entries[rows], change, others, unseen), entries)
     tally.settings = {**tally.settings, "corrections": np.concatenate([np.sort(rows), fixes.reviewed])}
     return tally, matching, _notice(fixes, Evaluation(before).f1, task.names.document)
 
@@ -83,6 +79,18 @@ def _ignored(task: Task[UserData, UserData]) -> list[Label]:
 def _documents(tally: Tally, rows: Array) -> DocumentCounts:
     assert tally.order is not None
     return tally.per_document().merged().take(tally.order.entries()[rows], np.ones_like(rows))
+
+
+def _with_rows_apart(tally: Tally, rows: Array) -> tuple[DocumentCounts, Array]:
+    """Return counts in which these rows stand for themselves alone, and which entry stands for each document."""
+    assert tally.order is not None
+    counts, every = tally.per_document(), np.arange(tally.documents)
+    if tally.groups is not None:
+        return _documents(tally, every), every
+    entries = tally.order.entries().astype(np.intp)
+    others = counts.repeats - np.bincount(entries[rows], minlength=counts.documents)
+    entries[rows] = counts.documents + np.arange(len(rows))
+    return replace(counts, repeats=others) + _documents(tally, rows), entries
 
 
 def _recoded(documents: DocumentCounts, old: Counts, new: Counts) -> DocumentCounts:

@@ -12,7 +12,7 @@ from hitmiss.core.documents import DocumentCounts
 @dataclass(frozen=True)
 class Extrapolation:
     reviewed: DocumentCounts
-    """Each document's counts against gold with the corrections put in."""
+    """The counts against gold with the corrections put in. Documents that were not corrected may stand as one."""
     rows: Array
     """The documents that were corrected."""
     change: DocumentCounts

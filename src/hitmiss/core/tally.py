@@ -157,10 +157,10 @@ class Tally:
         share = each.importance[~each.counts[1:].any(axis=0)].sum() / each.importance.sum()
         return min(max(float(share), 0), 1)
 
-    def extrapolated(self, extrapolation: Extrapolation) -> Tally:
-        """Return the tally that correcting all of gold would be expected to give."""
+    def extrapolated(self, extrapolation: Extrapolation, entries: Array) -> Tally:
+        """Return the tally that correcting all of gold should give. `entries` are the documents' in its counts."""
         assert self.order is not None
-        order = self.order._replace(entries=Lazy.of(np.arange(self.documents)))
+        order = self.order._replace(entries=Lazy.of(entries))
         counts, each = extrapolation.corrected(self.counts), Lazy(extrapolation.per_document)
         tally = replace(self, counts=counts, per_document=each, order=order, extrapolation=extrapolation)
         if (groups := self.groups) is not None and (group := self.group_of_document) is not None:
@@ -173,7 +173,11 @@ class Tally:
             versions, unit = self._versions(self.extrapolation)
             if self.group_of_document is not None and not self.groups_are_documents:
                 unit = self.group_of_document[unit]
-            counts = self._narrowed(versions, measure).grouped(unit, self.units)
+            counts = self._narrowed(versions, measure)
+            repeats = (
+                self.extrapolation.reviewed.repeats if self.groups is None else np.ones(self.units, np.intp)
+            )
+            counts = replace(counts, document=unit[counts.document], repeats=repeats, weight=None)
         elif self.groups is None:
             counts = self.document_counts(measure)
         elif not measure.of_documents or self.groups_are_documents:

@@ -33,6 +33,8 @@ def are_alike(answers: Sequence[UserData]) -> bool:
 
 
 def _vote(values: Sequence[UserData], key: Key) -> UserData:
+    if values.count(values[0]) == len(values):
+        return values[0]
     given = [value for value in values if value is not None and value != ""]
     if any(isinstance(value, list) for value in given):
         groups = _same_items([value if isinstance(value, list) else [value] for value in given], key)
