@@ -136,6 +136,7 @@ def test_a_random_rows_change_counts_for_all_that_it_stands_for(small):
 def test_a_review_that_finds_nothing_still_allows_for_what_it_could_not_see(small):
     plain, result = hm.evaluate_labels([1] * 100 + [0] * 10, [1] * 110), small[-1]()
     assert result.f1 == plain.f1
+    assert "estimates from corrections" in result.explain()
     assert result.interval().low < plain.interval().low - 0.02
 
 

@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
 
 import hitmiss as hm
 
@@ -84,3 +86,13 @@ def test_the_command_gives_what_python_does(hitmiss, examples):
 def test_tags_and_spans_take_weights(task, gold, pred):
     result = getattr(hm, f"evaluate_{task}")(gold, pred, weights=[3, 0.5])
     assert (result.tp, result.fp, result.fn, result.perfect) == (3, 0.5, 0.5, pytest.approx(3 / 3.5))
+
+
+@given(st.integers(0, 12), st.integers(0, 12), st.sampled_from([None, 3]))
+def test_a_gap_that_is_not_significant_always_needs_more(fixed, broke, heavy):
+    weights = heavy and [heavy ** (at % 4) for at in range(40)]
+    gold = [1] * 40
+    first, second = [0] * fixed + [1] * (40 - fixed), [1] * (40 - broke) + [0] * broke
+    comparison = hm.compare(*(hm.evaluate_labels(gold, pred, weights=weights) for pred in (first, second)))
+    assume(abs(comparison.delta) > 0.001 and not comparison.significant)
+    assert comparison.needed() > 40

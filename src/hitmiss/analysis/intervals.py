@@ -82,7 +82,10 @@ def interval(
         padded = [drawn + worse[: len(drawn)], drawn + better[: len(drawn)], drawn]
         if pad.wrong_gold:
             turned = (
-                pad.wrong_gold * present * rng.standard_gamma(shape / math.sqrt(max(labels, 1)), hit.shape)
+                pad.wrong_gold
+                * pad.wrong_items
+                * present
+                * rng.standard_gamma(shape / math.sqrt(max(labels, 1)), hit.shape)
             )
             to_hits = np.array([turned, -turned, -turned, nothing][: len(drawn)])
             padded = [(each + sign * to_hits).clip(0) for each, sign in zip(padded, (-1, 1, 0), strict=True)]

@@ -24,7 +24,9 @@ class Padding(NamedTuple):
     miss: Array
     items: Array
     wrong_gold: float = 0.0
-    """Where only a sample of gold was corrected, how many items one more correction would have changed."""
+    """Where only a sample of gold was corrected, how many documents one more correction would have stood for."""
+    wrong_items: float = 1.0
+    """How many items a typical correction changes."""
 
     def of_units(self) -> Array:
         """Return the size of an imagined unit of hits, of junk and of misses."""
@@ -58,7 +60,9 @@ def padding_for(
     plain = replace(tally, per_document=Lazy.of(review.reviewed), extrapolation=None)
     changed = np.abs(review.change.pooled().counts).max(axis=0)
     items = 1 if measure.of_documents else max((changed**2).sum() / (changed.sum() or 1), 1)
-    return padding(recoded(plain.document_counts(measure)))._replace(wrong_gold=review.unseen * items)
+    return padding(recoded(plain.document_counts(measure)))._replace(
+        wrong_gold=review.unseen, wrong_items=items
+    )
 
 
 def shape(labels: int) -> float:

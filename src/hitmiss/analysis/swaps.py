@@ -47,7 +47,8 @@ class Swaps:
         # Where one item would outweigh all the differences that were seen, its absence may be what made the gap.
         unseen = enough * math.sqrt(max(item**2 - 2 * repeats.dot(effects**2), 0))
         # An error in gold that no review saw may turn one system's hits into the other's, wherever they differ.
-        turned = min(max(pad.wrong_gold for pad in pads), self._differing) * step
+        hidden = min(max(pad.wrong_gold for pad in pads), self._differing)
+        turned = hidden * sum(map(self._one_turned, (self._before, self._after))) if hidden else 0.0
         gaps, odds = self._gaps(change, repeats, draws, may_enumerate and not unseen and not turned)
         if unseen or turned:
             gaps += math.hypot(unseen, turned) * self._rng.laplace(size=draws)
@@ -110,6 +111,11 @@ class Swaps:
         # A miss that the other system finds is among its answers, and weighs as they do.
         hit, junk, miss = self._with_one_more(totals, pad.hit, pad.junk, np.minimum(pad.miss, pad.hit))
         return float(np.nan_to_num(hit - min(junk, miss)))
+
+    def _one_turned(self, totals: Array) -> float:
+        """Return how far the score moves if one hit becomes both junk and a miss."""
+        hit, junk, miss = self._with_one_more(totals, *np.ones((3, totals.shape[-1])))
+        return float(np.nan_to_num(hit - junk - miss))
 
     def _shared_item(self, pads: Sequence[Padding]) -> float:
         """Return how far the gap is moved by one more item that both systems treat alike."""

@@ -208,6 +208,7 @@ class Comparison(Shown):
             notes.append(f"{printable(self.names[1])} fixed {fixed} and made {broke}.")
         if self._is_of_records:
             notes += records.fields_that_fell([change[:3] for change in self._label_changes], metric)
+        notes += summary.estimated(self.baseline.tally) if isinstance(self.baseline, Evaluation) else []
         notes += verdicts.about_runs(dict(zip(self.names, runs, strict=True)), self.significant)
         notes += [] if self.identical else summary.too_little_data(extent)
         notes += meanings.meaning_of_beta(measure.beta)

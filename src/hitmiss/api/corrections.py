@@ -49,7 +49,7 @@ def corrected(task: Task[UserData, UserData], matching: Matching) -> tuple[Tally
     after, rows = task.count(matching), fixes.documents
     (reviewed, entries), own = _with_rows_apart(after, rows), _documents(after, rows)
     change = own.plus(_recoded(_documents(before, rows), before.counts, after.counts), -1).merged()
-    others, unseen = fixes.weights[fixes.is_suspect] - 1, fixes.weights.max() - 1
+    others, unseen = fixes.weights[fixes.is_suspect] - 1, float(fixes.weights.max() - 1)
     tally = after.extrapolated(Extrapolation(reviewed, entries[rows], change, others, unseen), entries)
     tally.settings = {**tally.settings, "corrections": np.concatenate([np.sort(rows), fixes.reviewed])}
     return tally, matching, _notice(fixes, Evaluation(before).f1, task.names.document)

@@ -55,7 +55,11 @@ def times_for_gap(sides: Sides, test: Test, gap: float, pairs: int, power: float
             ** 2
         )
     allowed = (gap / planning.errors_apart(how.alpha / pairs, power)) ** 2 - luck
-    return variance / allowed if allowed > 0 else math.inf
+    if allowed <= 0:
+        return math.inf
+    # The test allows for more than the units show, and a plan must not say that what it finds too little is enough.
+    by_test = (float(test.largest[-1]) / planning.errors_apart(how.alpha, 0.5)) ** 2 - luck
+    return (variance if variance > allowed else max(variance, by_test * (test.p_value > how.alpha))) / allowed
 
 
 def _influences(sides: Sides) -> list[list[Influence]]:

@@ -41,6 +41,13 @@ def too_little_data(extent: Extent) -> list[str]:
     return [caution.format(counted(extent.units, extent.unit_noun))] if extent.units < FEW_UNITS else []
 
 
+def estimated(tally: Tally) -> list[str]:
+    is_sample = tally.extrapolation is not None and tally.extrapolation.unseen > 0
+    return [
+        "These are estimates from corrections to a sample of gold. Reviewing more at random makes them surer."
+    ] * is_sample
+
+
 def explain_scores(tally: Tally, scores: Scores, measure: Measure, interval: Interval | None) -> Explanation:
     """Return the headline, the counts in words, and the traps that apply."""
     beta, bounds = measure.beta, ""
@@ -79,6 +86,7 @@ def _notes(tally: Tally, scores: Scores, beta: float, with_interval: bool) -> li
         lines += too_little_data(tally.extent)
     elif not tally.weighted:
         lines += meanings.few_examples(tp + fn, "row" if _is_about_rows(tally) else tally.task.item)
+    lines += estimated(tally)
     return lines + ["These counts are sums of weights."] * tally.weighted + meanings.meaning_of_beta(beta)
 
 
