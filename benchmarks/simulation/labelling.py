@@ -306,26 +306,15 @@ SECTIONS = [
                 over(_REVIEWED, corrected_wnut, "width"),
             ),
             Row("WNUT-17, gap covered", _COVERS, over(_REVIEWED, corrected_wnut, "gap")),
-            Row("Two classes, F1 covered", _COVERS, over(_REVIEWED, corrected_labels, "f1", 2, public=False)),
-            Row(
-                "Ten classes, macro F1 covered",
-                _COVERS,
-                over(_REVIEWED, corrected_labels, "f1", 10, public=False),
-            ),
-            Row(
-                "Ten classes, accuracy covered",
-                _COVERS,
-                over(_REVIEWED, corrected_labels, "accuracy", 10, public=False),
-            ),
-            Row(
-                "Two classes, false alarms",
-                _ALARMS,
-                over(_REVIEWED, corrected_labels, "alarm", 2, public=False),
-            ),
-            Row(
-                "Ten classes, false alarms",
-                _ALARMS,
-                over(_REVIEWED, corrected_labels, "alarm", 10, public=False),
+            *(
+                Row(name, bar, over(_REVIEWED, corrected_labels, what, classes, public=False))
+                for name, bar, what, classes in (
+                    ("Two classes, F1 covered", _COVERS, "f1", 2),
+                    ("Ten classes, macro F1 covered", _COVERS, "f1", 10),
+                    ("Ten classes, accuracy covered", _COVERS, "accuracy", 10),
+                    ("Two classes, false alarms", _ALARMS, "alarm", 2),
+                    ("Ten classes, false alarms", _ALARMS, "alarm", 10),
+                )
             ),
         ],
     ),

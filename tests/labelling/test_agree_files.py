@@ -1,9 +1,9 @@
 import json
-import shlex
 
 import pytest
 
 import hitmiss as hm
+from tests.labelling.helpers import lines, offered
 
 # ann and bo agree on 2 of 3, ann and cy on 2 of 3, and bo and cy on 2 of 4.
 ROWS = [
@@ -17,15 +17,6 @@ NAMES, F1, MAJORITY = (
     (2 / 3 + 2 / 3 + 2 / 4) / 3,
     {"a": "cat", "b": "dog", "c": "cat", "d": "cat"},
 )
-
-
-def offered(outcome):
-    assert outcome.code == 2
-    return [
-        shlex.split(line, comments=True)[1:]
-        for line in outcome.err.splitlines()
-        if line.startswith("  hitmiss")
-    ]
 
 
 def table(header, rows):
@@ -190,10 +181,6 @@ def test_the_terminal_shows_labels_pairs_disputes_and_words(hitmiss, write, tmp_
 def test_lists_in_any_annotators_file_are_asked_about(hitmiss, write, order):
     paths = write("a.csv", "id,label\n1,cat\n2,dog"), write("b.csv", "id,label\n1,cat; dog\n2,dog")
     assert hitmiss(*offered(hitmiss("agree", *paths[::order], "--json"))[0]).json["f1"] == 0.8
-
-
-def lines(write, name, text):
-    return write(name, text.replace(" / ", "\n"))
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,7 @@ from hypothesis import strategies as st
 
 import hitmiss as hm
 from hitmiss.files.sheets.answers import Vocabulary, as_cell
-
-FORMATS = [("labels", "xlsx"), ("labels", "csv"), ("sets", "xlsx"), ("sets", "csv")]
-FORMATS += [(task, "jsonl") for task in ("labels", "sets", "tags", "spans", "records")]
+from tests.labelling.helpers import FORMATS
 
 
 def triple(result):

@@ -1,5 +1,3 @@
-import shlex
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,9 +5,7 @@ from hypothesis import strategies as st
 
 import hitmiss as hm
 from hitmiss.analysis.sampling import draw
-
-FORMATS = [("labels", "xlsx"), ("labels", "csv"), ("sets", "xlsx"), ("sets", "csv")]
-FORMATS += [(task, "jsonl") for task in ("labels", "sets", "tags", "spans", "records")]
+from tests.labelling.helpers import FORMATS, lines, offered
 
 
 def filled(sheet, truth):
@@ -21,15 +17,6 @@ def filled(sheet, truth):
             else "; ".join(answer) or "none"
         )
     return sheet
-
-
-def offered(outcome):
-    assert outcome.code == 2
-    return [
-        shlex.split(line, comments=True)[1:]
-        for line in outcome.err.splitlines()
-        if line.startswith("  hitmiss")
-    ]
 
 
 def test_chances_follow_the_root_of_the_items_that_differ():
@@ -187,10 +174,6 @@ def test_the_majority_of_copies_of_a_sheet_keeps_its_weights(todo, tmp_path):
 def test_bad_input_is_named(preds, options, words):
     with pytest.raises(hm.InputError, match=words):
         hm.pick(preds, 1, **options)
-
-
-def lines(write, name, text, encoding="utf-8"):
-    return write(name, text.replace(" / ", "\n").encode(encoding))
 
 
 def test_texts_are_joined_by_whichever_column_holds_the_ids(write, sheet, tmp_path):

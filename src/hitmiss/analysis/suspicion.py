@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hitmiss.analysis import mistakes
-from hitmiss.core.arrays import NONE, Array, ranked, run_starts
+from hitmiss.core.arrays import NONE, Array, ranked, representatives
 from hitmiss.core.digests import mixed
 from hitmiss.core.pairs import Pairs
 from hitmiss.tasks.items import ItemMatching, at
@@ -53,10 +53,8 @@ def of_items(matchings: Sequence[Matching], rows: Sequence[Pairs], scored: bool,
     suspicion = 2 * share - 1 if per_class else share / (1 + is_gold)
     votes = np.bincount(item, doubt >= 0.5).astype(int)[item]
     order = np.lexsort((-np.bincount(item, sureness)[item], -suspicion))
-    by_document = order[document[order].argsort(kind="stable")]
-    is_first = np.zeros(len(order), bool)
-    is_first[by_document[run_starts(document[by_document])]] = True
-    top = order[is_first[order]]
+    documents, place = ranked(document[order])
+    top = order[np.sort(representatives(place, len(documents)))]
     return Doubts(document[top], suspicion[top], votes[top], system[top], row[top])
 
 

@@ -15,7 +15,6 @@ from hitmiss.analysis.padding import padding
 from hitmiss.api import dataframes, sheets
 from hitmiss.api.deferred import pl
 from hitmiss.api.disputes import disputes_of
-from hitmiss.api.evaluation import json_label
 from hitmiss.api.majority import majority_of
 from hitmiss.api.panels import panel_of
 from hitmiss.core.arrays import Array, ranked
@@ -24,9 +23,9 @@ from hitmiss.core.errors import InputError, check_choice
 from hitmiss.core.formatting import counted, decimal, listed, number
 from hitmiss.core.formulas import ratio, score
 from hitmiss.core.measure import Measure
-from hitmiss.core.notices import Notice, warn, warn_of_losses
+from hitmiss.core.notices import Notice, warn_of_losses
 from hitmiss.core.output import PathLike
-from hitmiss.core.scores import defined
+from hitmiss.core.scores import defined, json_label
 from hitmiss.core.spelling import Label
 from hitmiss.core.tally import Extent
 from hitmiss.display import agreement as wording
@@ -59,7 +58,7 @@ class Agreement(Shown):
         self._brief, kind = panel.condensed if groups is None else (panel, np.arange(len(panel)))
         repeats = np.bincount(kind)
         brief, (left, right) = self._brief, self._brief.pairs
-        matching, document = brief.matching, brief.document[left]
+        matching, document = brief.matching, brief.document_of_pair
         each = matching.per_document().merged().take(matching.entries(), repeats[document])
         tp, fp, fn = each.totals()
         self.counts = replace(matching.counts, tp=tp, fp=fp, fn=fn, tn=None, rows=0, classes=None)
@@ -99,7 +98,7 @@ class Agreement(Shown):
 
     def _beyond_chance(self) -> dict[str, Coefficient]:
         brief, matching = self._brief, self._brief.matching
-        voters = brief.voters[brief.document[brief.pairs[0]]]
+        voters = brief.voters[brief.document_of_pair]
         pairs = LabelPairs(
             matching.pairs.gold, matching.pairs.pred, voters, self._unit, self._repeats, len(matching.labels)
         )
@@ -143,8 +142,7 @@ class Agreement(Shown):
         self, *, metric: str = "f1", level: float = 0.95, draws: int | None = None, seed: int | None = 0
     ) -> Interval:
         """Return the range of "f1", "alpha" or "kappa" for these annotators on many more documents."""
-        for caution in summary.too_little_data(self._extent):
-            warn(caution)
+        summary.warn_of_little_data(self._extent)
         return self._bounds(metric, Resampling(level, draws, seed))
 
     def _pair_rows(self) -> list[tuple[str, str, int, float]]:

@@ -12,7 +12,7 @@ from hitmiss.analysis.influence import Influence, Part
 from hitmiss.analysis.intervals import Interval, Resampling
 from hitmiss.api import dataframes
 from hitmiss.api.deferred import pl
-from hitmiss.api.evaluation import Evaluation, json_label
+from hitmiss.api.evaluation import Evaluation
 from hitmiss.api.problems import columns_to_rank, problem_of
 from hitmiss.api.result import Result
 from hitmiss.core.counts import UnknownLabelError
@@ -21,7 +21,7 @@ from hitmiss.core.formatting import decimal, listed, quoted
 from hitmiss.core.formulas import ratio
 from hitmiss.core.measure import Measure
 from hitmiss.core.notices import Notice, warn_of_losses
-from hitmiss.core.scores import defined
+from hitmiss.core.scores import defined, json_label
 from hitmiss.core.spelling import Label
 from hitmiss.core.tally import Extent
 from hitmiss.display import areas as wording

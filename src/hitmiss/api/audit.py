@@ -30,7 +30,7 @@ Systems = Result | Sequence[Result] | Mapping[str, Result]
 _FEWEST_RANDOM = 20
 
 
-class Drawn(NamedTuple):
+class ReviewRows(NamedTuple):
     """How many rows of each kind a sheet to review has."""
 
     suspects: int
@@ -54,7 +54,7 @@ def suspects(results: Systems) -> pl.DataFrame:
 
 def audit(
     results: Systems, path: PathLike, *, n: int = 100, random: int = 100, seed: int | None = 0
-) -> Drawn:
+) -> ReviewRows:
     """Write a new sheet on which to review gold. Once that is done, pass it to a score as `corrections`.
 
     Args:
@@ -78,9 +78,9 @@ def audit(
     rows = np.append(likeliest, rng.choice(rest, min(random, len(rest)), replace=False))
     order = rng.permutation(len(rows))
     sheets.write_review(
-        path, found.task, found.documents, found.first.background, rows[order], order < len(likeliest)
+        path, found.task, found.documents, found.first.background(), rows[order], order < len(likeliest)
     )
-    return Drawn(len(likeliest), len(rows) - len(likeliest))
+    return ReviewRows(len(likeliest), len(rows) - len(likeliest))
 
 
 class _Audit:

@@ -19,7 +19,6 @@ from hitmiss.core.errors import InputError
 from hitmiss.core.formatting import counted, decimal, metric_name, number, points, printable
 from hitmiss.core.formulas import METRICS
 from hitmiss.core.measure import Measure
-from hitmiss.core.notices import warn
 from hitmiss.core.scores import Scores, defined
 from hitmiss.core.spelling import Label
 from hitmiss.display import records, summary, verdicts
@@ -118,8 +117,7 @@ class Comparison(Shown):
         planning.check_size("delta", gap, 0.01)
         if (documents := self._needed(gap, power)) is None:
             raise InputError(verdicts.runs_hide(gap, self.baseline.size[1]))
-        for caution in summary.too_little_data(self.baseline.extent):
-            warn(caution)
+        summary.warn_of_little_data(self.baseline.extent)
         return documents
 
     def _needed(self, gap: float, power: float) -> int | None:

@@ -62,7 +62,7 @@ def _with_fixes(task: Task[UserData, UserData], documents: Aligned[Annotations],
     for place, fault in faults(gold, parsed, rows, _ignored(task)):
         raise InputError(f"{fixes.origin.where(place)}: {fault}")
     if isinstance(gold, Tags):
-        plain.survey(Aligned(parsed, parsed, len(parsed), []))
+        plain.survey(Aligned.with_itself(parsed))
     elif isinstance(gold, SpanLists):
         parsed = plain.alone(parsed).gold
     order = np.arange(len(gold))

@@ -34,7 +34,7 @@ class Cutter:
     def apply(self, scores: UserData, thresholds: Mapping[Label, float]) -> UserData:
         source = Source.of(as_class_scores(scores), "scores")
         pred = self._with_columns(self.task.parse_pred(source))
-        documents = Aligned(pred, pred, len(pred), [])
+        documents = Aligned.with_itself(pred)
         answers: UserData
         if isinstance(self.task, Labels):
             positive, numbers = self.task.positive_scores(documents, self.classes)

@@ -25,9 +25,7 @@ def _mistakes(panel: Panel) -> Pairs:
 
 def _of_labels(panel: Panel) -> pl.DataFrame:
     brief, kind = panel.condensed
-    is_disputed = (
-        np.bincount(brief.document[brief.pairs[0][_mistakes(brief).document]], minlength=len(brief)) > 0
-    )
+    is_disputed = np.bincount(brief.document_of_pair[_mistakes(brief).document], minlength=len(brief)) > 0
     documents, label = np.flatnonzero(is_disputed[kind]), brief.answers.label
     said = take(dataframes.series(label.values), label.codes.astype(np.intp))
     kinds, place = ranked(kind[documents])
@@ -43,7 +41,7 @@ def _of_items(panel: Panel) -> pl.DataFrame:
     )
     is_left = np.arange(len(ours) + len(theirs)) < len(ours)
     items = pairs.take(np.append(ours, theirs)).one_side(is_left)
-    document = panel.document[left[items.document]]
+    document = panel.document_of_pair[items.document]
     lacking = panel.member[np.where(is_left, right[items.document], left[items.document])]
     kinds, kind = ranked(mixed(matching.item_keys(items), document))
     first = representatives(kind, len(kinds))

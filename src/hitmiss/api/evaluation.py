@@ -24,7 +24,7 @@ from hitmiss.core.formulas import METRICS, costs
 from hitmiss.core.measure import AVERAGES, Measure
 from hitmiss.core.negatives import OVERALL, WITH_NEGATIVES
 from hitmiss.core.notices import Notice, warn_of_losses
-from hitmiss.core.scores import Average, Scores, defined, no_true_negatives
+from hitmiss.core.scores import Average, Scores, defined, json_label, no_true_negatives
 from hitmiss.core.spelling import Label
 from hitmiss.core.tally import Extent, Slices, Tally
 from hitmiss.display import records, summary
@@ -386,11 +386,3 @@ class Evaluation(Result):
     def __repr__(self) -> str:
         figures = (f"{name}={decimal(self.score.value(name), 4)}" for name in ("precision", "recall", "f1"))
         return f"Evaluation({self.task}, {self.average}: {', '.join(figures)})"
-
-
-def json_label(label: Label) -> object:
-    if isinstance(label, tuple):
-        return list(map(json_label, label))
-    if isinstance(label, float):
-        return label if defined(label) is not None else str(label)
-    return label if isinstance(label, str | int | None) else str(label)

@@ -4,6 +4,7 @@ import gc
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from hitmiss.core.errors import InputError, OptionValue, Question
 from hitmiss.core.formatting import number, printable, quoted
 from hitmiss.core.options import described, only_set
 from hitmiss.core.output import PathLike
+from hitmiss.core.tally import Lazy
 from hitmiss.files import lookups
 from hitmiss.files.formats.streaming import Stream
 from hitmiss.files.formats.table import Table
@@ -146,7 +148,7 @@ class Files:
         paths = self._gold, *(path for paths in self.runs for path in paths), *self._lookups
         result.origin, result.sources = str(reading.layout), [Path(path).absolute() for path in paths]
         result.reading = _chosen(reading.layout, given) | reading.chosen
-        result.background = background_of(reading.layout.gold, reading.columns.rows)
+        result.background = Lazy(partial(background_of, reading.layout.gold, reading.columns.rows))
         return result
 
     def streamed(self, given: Given, slices: Sequence[str]) -> list[Evaluation] | None:

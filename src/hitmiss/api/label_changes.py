@@ -9,11 +9,10 @@ import numpy as np
 
 from hitmiss.api import gaps
 from hitmiss.api.areas import ScoreEvaluation
-from hitmiss.api.evaluation import json_label
 from hitmiss.core.arrays import Array
 from hitmiss.core.counts import Counts
 from hitmiss.core.formulas import ratio, terms
-from hitmiss.core.scores import defined
+from hitmiss.core.scores import defined, json_label
 from hitmiss.core.spelling import Label
 
 

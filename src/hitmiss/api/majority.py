@@ -50,9 +50,7 @@ def _voted_records(panel: Panel, options: RecordOptions) -> list[UserData]:
     given, rules, pairs = panel.answers.to_list(), NameRules(options), panel.matching.pairs
     in_order = Ragged([given[at] for at in panel.document.argsort(kind="stable").tolist()], panel.voters)
     # Where the fields' rules find no dispute, there is none to vote on.
-    disputed = np.bincount(
-        panel.document[panel.pairs[0][pairs.document[pairs.credit < 1]]], minlength=len(panel)
-    )
+    disputed = np.bincount(panel.document_of_pair[pairs.document[pairs.credit < 1]], minlength=len(panel))
 
     def key(value: Label) -> Label:
         return rules.key(typed(value) if isinstance(value, str) else value)
@@ -96,7 +94,7 @@ def _entities(panel: Panel) -> SpanLists:
         type(panel.task)(replace(panel.task.for_prepared().options, match="strict", min_overlap=None)),
         panel.answers,
     )
-    matching = task.match(Aligned(tags, tags, len(tags), []), panel.settings)
+    matching = task.match(Aligned.with_itself(tags), panel.settings)
     assert isinstance(matching, SpanMatching)
     found, lengths = matching.gold, np.bincount(matching.gold.document, minlength=len(tags))
     return SpanLists(

@@ -22,9 +22,8 @@ from hitmiss.files.sources import members
 from hitmiss.files.sources.labels import Options
 from hitmiss.files.sources.probabilities import read_probabilities, scored_side
 from hitmiss.files.sources.texts import read_texts, rows_for
-from hitmiss.inputs.alignment import Aligned
-from hitmiss.inputs.annotations import Annotations
-from hitmiss.inputs.coded import Coded, UserData
+from hitmiss.inputs.alignment import listing
+from hitmiss.inputs.coded import UserData
 from hitmiss.inputs.ragged import take
 from hitmiss.inputs.source import Source
 
@@ -110,13 +109,13 @@ def _for_predictions(answer: Answer) -> Answer:
 
 def _with_texts(pool: Pool, path: PathLike, encoding: str | None, lists_more: bool) -> tuple[Pool, str]:
     """Return the pool with what a labeller needs. If the texts' file `lists_more` documents, they join it."""
-    listing = pool.documents.gold
-    if pool.task == "tags" and listing.texts is None:
+    known = pool.documents.gold
+    if pool.task == "tags" and known.texts is None:
         raise InputError("Tags are labelled token by token. Add the tokens to the first system's file.")
-    if listing.texts is not None and not lists_more:
-        raise InputError(f"{listing.origin.name} has the documents' text already. Leave --texts out.")
-    ids = pl.Series(listing.origin.ids) if has_ids(pool.documents) else None
-    side, rows = rows_for(read_texts(path, encoding), ids, len(listing), pool.background.key)
+    if known.texts is not None and not lists_more:
+        raise InputError(f"{known.origin.name} has the documents' text already. Leave --texts out.")
+    ids = pl.Series(known.origin.ids) if has_ids(pool.documents) else None
+    side, rows = rows_for(read_texts(path, encoding), ids, len(known), pool.background.key)
     if lists_more and not side.ids:
         raise InputError(
             f"The predictions have a row per item, so they and {side.table.name} need the same ids."
@@ -125,12 +124,8 @@ def _with_texts(pool: Pool, path: PathLike, encoding: str | None, lists_more: bo
         rows = np.append(rows, without(len(side.table), rows))
         ids = keys(side).gather(rows)
     texts = take(side.texts, rows) if side.text else None
-    listing = Annotations(replace(listing.origin, ids=ids), Coded.constant(None, len(rows)), texts=texts)
-    documents, worth = (
-        Aligned(listing, listing, len(rows), []),
-        np.pad(pool.worth, (0, len(rows) - len(pool.worth))),
-    )
+    documents = listing(replace(known.origin, ids=ids), len(rows), texts)
+    worth = np.pad(pool.worth, (0, len(rows) - len(pool.worth)))
     background = replace(pool.background, context=background_of(side, rows).context)
-    return replace(pool, documents=documents, worth=worth, background=background), listed(
-        side.ids
-    ) or "position"
+    join = listed(side.ids) or "position"
+    return replace(pool, documents=documents, worth=worth, background=background), join

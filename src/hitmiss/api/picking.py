@@ -15,7 +15,7 @@ from hitmiss.core.formatting import listed, quoted
 from hitmiss.core.options import only_set
 from hitmiss.core.output import PathLike
 from hitmiss.core.spelling import fold
-from hitmiss.inputs.alignment import Aligned
+from hitmiss.inputs.alignment import Aligned, listing
 from hitmiss.inputs.annotations import Annotations
 from hitmiss.inputs.coded import Coded, UserData
 from hitmiss.inputs.labels import POSITIVE, parse_scores
@@ -54,10 +54,9 @@ class Pool:
         parsed = {name: _parsed(reader, source) for name, source in sources.items()}
         if len(parsed) == 1:
             (only,) = parsed.values()
-            listing = Annotations(only.origin, Coded.constant(None, len(only)), texts=only.texts)
-            documents = Aligned(listing, listing, len(only), [])
+            documents = listing(only.origin, len(only), only.texts)
             if (texts := options.get("texts")) is not None:
-                listing.texts = documents.pick(texts, "texts")
+                documents.gold.texts = documents.pick(texts, "texts")
             return cls(task, documents, _by_scores(reader, only, threshold))
         answers = {
             name: Source(_answers(each, task, threshold), each.origin) for name, each in parsed.items()
@@ -147,7 +146,7 @@ def _differences(panel: Panel) -> Array:
     if getattr(panel.task.options, "positive", None) is not None and matching.positive is not None:
         counts = counts.of_labels(matching.positive, 1)
     each = counts.pooled().counts[1:].sum(axis=0)[matching.entries()]
-    differences = np.bincount(panel.document[panel.pairs[0]], each, len(panel)) / (systems - 1)
+    differences = np.bincount(panel.document_of_pair, each, len(panel)) / (systems - 1)
     # A system with no answer for a document differs from any that has one.
     return np.asarray(differences + ((panel.voters > 0) & (panel.voters < systems)))
 

@@ -10,10 +10,10 @@ from hitmiss.analysis.intervals import FEW_UNITS, USUAL, Interval, Resampling
 from hitmiss.api.sheets import NO_BACKGROUND
 from hitmiss.core.errors import InputError
 from hitmiss.core.measure import Measure
-from hitmiss.core.notices import Notice, warn
+from hitmiss.core.notices import Notice
 from hitmiss.core.signature import signature
 from hitmiss.core.spelling import Label
-from hitmiss.core.tally import Extent
+from hitmiss.core.tally import Extent, Lazy
 from hitmiss.display import summary
 from hitmiss.display.tables import Shown
 
@@ -26,7 +26,8 @@ class Result(Shown):
     """How files were read, where that can change the score."""
     sources: Sequence[Path] = ()
     """The files that were read, which no output may replace."""
-    background = NO_BACKGROUND
+    background = Lazy.of(NO_BACKGROUND)
+    """What a sheet would take from the files. Finding that scans their columns, which a plain score is spared."""
 
     @property
     @abstractmethod
@@ -76,8 +77,7 @@ class Result(Shown):
         """Return the range in which the score would lie on much more data of the same kind."""
         how = Resampling(level, draws, seed, method)
         bounds = self.bounds(self.measure(metric, average, label, beta), how)
-        for caution in summary.too_little_data(self.extent):
-            warn(caution)
+        summary.warn_of_little_data(self.extent)
         return bounds
 
     def needed(
@@ -98,8 +98,7 @@ class Result(Shown):
             raise InputError(
                 "The score is n/a, so there is nothing to plan from. Label more documents first."
             )
-        for caution in summary.too_little_data(self.extent):
-            warn(caution)
+        summary.warn_of_little_data(self.extent)
         times = planning.times_for_margin(self._margins(measure, Resampling(level, seed=seed)), margin)
         return self.documents_in(times)
 

@@ -14,13 +14,12 @@ from hitmiss.analysis.tuning import Tuning
 from hitmiss.api import dataframes
 from hitmiss.api.cutting import Cutter
 from hitmiss.api.deferred import pl
-from hitmiss.api.evaluation import json_label
 from hitmiss.core import meanings
 from hitmiss.core.errors import InputError
 from hitmiss.core.formatting import metric_name, printable, quoted
 from hitmiss.core.negatives import Cells
 from hitmiss.core.notices import Notice, warn_of_losses
-from hitmiss.core.scores import Scores, defined
+from hitmiss.core.scores import Scores, defined, json_label
 from hitmiss.core.spelling import Label
 from hitmiss.core.tally import Extent
 from hitmiss.display import thresholds as wording

@@ -71,7 +71,9 @@ def agree(
     from hitmiss.display import agreement as wording
     from hitmiss.display.exports import exported
 
-    extension = [sheets.check_path(path) for path in (output, disputes) if path][-1:]
+    if output:
+        sheets.check_path(output)
+    extension = disputes and sheets.check_path(disputes)
     if output and output == disputes:
         raise hm.InputError("-o and --disputes name the same file. Give each its own.")
     with terminal.progress(inputs.gold, *inputs.preds):
@@ -84,7 +86,7 @@ def agree(
         ties = f" Gold is blank for {counted(blank, 'document')} with no majority. Fill those in."
         terminal.tell(f"Wrote the majority to {printable(output, 300)}.{ties * bool(blank)}")
     if disputes:
-        write_new(disputes, exported(found := result.disputes(), extension[0]))
+        write_new(disputes, exported(found := result.disputes(), extension))
         terminal.tell(f"Wrote {counted(len(found), 'dispute')} to {printable(disputes, 300)}.")
     if as_json:
         terminal.show_json(result.to_dict())

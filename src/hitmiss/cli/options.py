@@ -16,7 +16,6 @@ from hitmiss.core.errors import OptionValue
 from hitmiss.core.formatting import printable, quoted
 from hitmiss.core.options import described
 from hitmiss.core.output import check_not_an_input
-from hitmiss.files.formats.marked import holds_marks
 from hitmiss.files.options import FileOptions
 from hitmiss.files.patterns import expanded, short_names
 from hitmiss.tasks.registry import EVERY_OPTION, NAMES_A_FILE, TASKS
@@ -175,6 +174,8 @@ def _entry(name: str, text: str) -> tuple[str, str]:
 
 
 def _check_is_no_sheet(path: Path) -> None:
+    from hitmiss.files.formats.marked import holds_marks
+
     if path.is_file() and os.access(path, os.R_OK) and holds_marks(path.read_bytes()):
         raise hm.InputError(
             f"{printable(path, 200)} is a sheet, and may hold someone's work. Choose another name."

@@ -29,11 +29,10 @@ class Pairs:
 
     def one_side(self, keep_gold: Array) -> Pairs:
         """Return the rows with only their gold item where a mask is true, and otherwise only the predicted one."""
-        sides = {"gold": keep_gold, "gold_item": keep_gold, "pred": ~keep_gold, "pred_item": ~keep_gold}
-        held = {name: kept for name, kept in sides.items() if getattr(self, name) is not None}
-        return replace(
-            self, **{name: np.where(kept, getattr(self, name), NONE) for name, kept in held.items()}
-        )
+        assert self.gold_item is not None and self.pred_item is not None
+        gold, gold_item = (np.where(keep_gold, each, NONE) for each in (self.gold, self.gold_item))
+        pred, pred_item = (np.where(keep_gold, NONE, each) for each in (self.pred, self.pred_item))
+        return replace(self, gold=gold, pred=pred, gold_item=gold_item, pred_item=pred_item)
 
     def earned_and_lost(self) -> tuple[Array, Array]:
         """Return what each row adds to TP, and what it adds to FN of its gold and FP of its predicted label."""

@@ -14,6 +14,7 @@ from hitmiss.core.errors import InputError
 from hitmiss.core.formatting import decimal, metric_name
 from hitmiss.core.formulas import METRICS, ratio, score, terms
 from hitmiss.core.negatives import OVERALL, WITH_NEGATIVES
+from hitmiss.core.spelling import Label
 
 _NUMBER: Any = (float, int, Real)
 
@@ -187,3 +188,11 @@ def no_true_negatives(metric: str) -> str:
 def defined(value: float) -> float | None:
     """Return None for what strict JSON cannot hold."""
     return value if math.isfinite(value) else None
+
+
+def json_label(label: Label) -> object:
+    if isinstance(label, tuple):
+        return list(map(json_label, label))
+    if isinstance(label, float):
+        return label if defined(label) is not None else str(label)
+    return label if isinstance(label, str | int | None) else str(label)

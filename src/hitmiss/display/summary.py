@@ -7,6 +7,7 @@ from hitmiss.analysis.mistakes import Gains
 from hitmiss.core import meanings
 from hitmiss.core.formatting import counted, decimal, metric_name, quoted
 from hitmiss.core.measure import Measure
+from hitmiss.core.notices import warn
 from hitmiss.core.scores import Scores
 from hitmiss.core.spelling import Label
 from hitmiss.core.tally import Extent, Tally
@@ -39,6 +40,11 @@ def scope_of_counts(tally: Tally, measure: Measure) -> str:
 def too_little_data(extent: Extent) -> list[str]:
     caution = "With only {}, there is too little data for the interval to mean much."
     return [caution.format(counted(extent.units, extent.unit_noun))] if extent.units < FEW_UNITS else []
+
+
+def warn_of_little_data(extent: Extent) -> None:
+    for caution in too_little_data(extent):
+        warn(caution)
 
 
 def estimated(tally: Tally) -> list[str]:

@@ -14,10 +14,10 @@ from hitmiss.core.formatting import counted, listed, plural
 from hitmiss.core.notices import Notice
 from hitmiss.core.spelling import Label
 from hitmiss.inputs.annotations import Annotations
-from hitmiss.inputs.coded import UserData, check_ordered, encode
+from hitmiss.inputs.coded import Coded, UserData, check_ordered, encode
 from hitmiss.inputs.combinations import Combinations, count_combinations
 from hitmiss.inputs.ragged import as_list, take
-from hitmiss.inputs.source import Ids, pandas_index
+from hitmiss.inputs.source import Ids, Origin, pandas_index
 
 Side = Literal["gold", "pred"]
 SIDES: tuple[Side, Side] = ("gold", "pred")
@@ -35,6 +35,11 @@ class Aligned[Parsed: Annotations]:
     gold_rows: Array | None = None
     """Each document's row in the source, or None if that is its own number."""
     pred_rows: Array | None = None
+
+    @classmethod
+    def with_itself(cls, source: Parsed) -> Self:
+        """Return one source as both sides, for the steps that need no other."""
+        return cls(source, source, len(source), [])
 
     def __len__(self) -> int:
         return len(self.gold)
@@ -127,6 +132,11 @@ class Aligned[Parsed: Annotations]:
         ours, theirs = (rows if each is None else each[rows] for each in (self.gold_rows, self.pred_rows))
         gold, pred = self.gold.take(rows), self.pred.take(rows)
         return replace(self, gold=gold, pred=pred, gold_rows=ours, pred_rows=theirs)
+
+
+def listing(origin: Origin, size: int, texts: UserData = None) -> Aligned[Annotations]:
+    """Return documents of which only the ids and texts are known."""
+    return Aligned.with_itself(Annotations(origin, Coded.constant(None, size), texts=texts))
 
 
 def align[Parsed: Annotations](

@@ -75,7 +75,7 @@ def _same_items(lists: list[list[UserData]], key: Key) -> list[list[UserData]]:
         new = [name for name, item in own.items() if name not in groups and _is_object(item)]
         free = [name for name, group in groups.items() if new and name not in own and _is_object(group[0])]
         shared = {
-            (ours, theirs): max(_shared(ours[0], _frozen(item, key)) for item in groups[theirs])
+            (ours, theirs): max(_in_common(ours[0], _frozen(item, key)) for item in groups[theirs])
             for ours, theirs in product(new, free)
         }
         for ours, theirs in sorted(shared, key=lambda pair: -shared[pair]):
@@ -86,5 +86,5 @@ def _same_items(lists: list[list[UserData]], key: Key) -> list[list[UserData]]:
     return list(groups.values())
 
 
-def _shared(one: UserData, other: UserData) -> int:
+def _in_common(one: UserData, other: UserData) -> int:
     return len(one & other)

@@ -10,7 +10,7 @@ from hitmiss.core.arrays import NONE, Array, expand, offsets, owners, pack, rank
 from hitmiss.core.errors import InputError
 from hitmiss.core.notices import Notice, merge_notices
 from hitmiss.core.spelling import Label, respellings
-from hitmiss.inputs.alignment import Aligned, align, find_rows
+from hitmiss.inputs.alignment import Aligned, align, find_rows, listing
 from hitmiss.inputs.annotations import Annotations
 from hitmiss.inputs.coded import Coded, UserData
 from hitmiss.inputs.ragged import joined, take
@@ -77,20 +77,21 @@ class Panel:
     ) -> Panel:
         """`places` says which of `size` documents each source's are."""
         parsed, options = list(sources.values()), vars(task.options)
-        listing = Annotations(replace(parsed[0].origin, ids=ids, lines=None), Coded.constant(None, size))
-        documents, given = Aligned(listing, listing, size, []), options.get("tokens", options.get("texts"))
-        listing.texts = _texts(parsed, places, size) if given is None else documents.pick(given, "texts")
+        documents = listing(replace(parsed[0].origin, ids=ids, lines=None), size)
+        given = options.get("tokens", options.get("texts"))
+        texts = _texts(parsed, places, size) if given is None else documents.pick(given, "texts")
         own = type(task)(replace(task.options, **dict.fromkeys({"tokens", "texts"} & options.keys())))
         if task.names.name not in ("sets", "records") and not options.get("exact"):
             parsed = _spelled_alike(parsed)
-        members, needs_texts = [], task.names.item == "entity" and listing.texts is not None
+        members, needs_texts = [], task.names.item == "entity" and texts is not None
         for each, place in zip(parsed, places, strict=True):
             lacks_texts = needs_texts and (each.texts is None or given is not None)
-            read = own.alone(replace(each, texts=take(listing.texts, place)) if lacks_texts else each)
+            read = own.alone(replace(each, texts=take(texts, place)) if lacks_texts else each)
             members.append(Member(read, place if read.gold_rows is None else place[read.gold_rows]))
-        if listing.texts is None and task.names.name == "spans":
+        if texts is None and task.names.name == "spans":
             # Where there are only tokens, reading the spans has made a text of them.
-            listing.texts = _texts([it.read.gold for it in members], [it.document for it in members], size)
+            texts = _texts([it.read.gold for it in members], [it.document for it in members], size)
+        documents.gold.texts = texts
         notices = merge_notices(notice for member in members for notice in member.read.notices)
         return cls(task, list(sources), members, documents, notices)
 
@@ -131,10 +132,13 @@ class Panel:
         return np.repeat(order, later), order[expand(following, later)]
 
     @cached_property
+    def document_of_pair(self) -> Array:
+        return np.asarray(self.document[self.pairs[0]])
+
+    @cached_property
     def settings(self) -> Settings:
         """What all the answers together decide, as gold alone does for a score."""
-        every = Aligned(self.answers, self.answers, len(self.answers), [])
-        return self.task.resolve(self.task.survey(every))
+        return self.task.resolve(self.task.survey(Aligned.with_itself(self.answers)))
 
     @cached_property
     def matching(self) -> Matching:
@@ -157,9 +161,8 @@ class Panel:
         for member, column in zip(self.members, codes, strict=True):
             held, gold = np.flatnonzero(column[sample] != NONE), member.read.gold
             rows = Annotations(Origin(gold.origin.name), Coded(column[sample[held]], gold.label.values))
-            members.append(Member(Aligned(rows, rows, len(rows), []), held))
-        listing = Annotations(Origin(""), Coded.constant(None, len(kinds)))
-        return Panel(self.task, self.names, members, Aligned(listing, listing, len(kinds), [])), kind
+            members.append(Member(Aligned.with_itself(rows), held))
+        return Panel(self.task, self.names, members, listing(Origin(""), len(kinds))), kind
 
     def _codes(self, member: Member) -> Array:
         """Return a member's label code in each document, or NONE."""

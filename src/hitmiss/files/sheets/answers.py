@@ -11,13 +11,14 @@ from hitmiss.core.formatting import listed, quoted
 from hitmiss.core.spelling import MEANS_YES, Label, fold, in_order, typed
 from hitmiss.files import cells
 from hitmiss.files.formats.table import cell_text
-from hitmiss.inputs.coded import UserData
+from hitmiss.files.layout.separators import SEPARATORS
+from hitmiss.inputs.coded import UserData, is_missing
 from hitmiss.inputs.replies.texts import literal
 
 NO_NAMES = "none"
 IN_CELLS = ("labels", "sets")
 """The tasks whose answers a spreadsheet's cell can hold."""
-_SPLIT = re.compile("[;|、\n]")
+_SPLIT = re.compile("|".join(map(re.escape, SEPARATORS)))
 _MAY_SPLIT = re.compile("[,，；/+#]")
 _NEEDS_JSON = re.compile(r"[;|、\n,#，；]|^[\s\W]|\s$")
 _ESCAPED = re.compile(r"^'(?=\s*[=+\-@])")
@@ -82,10 +83,6 @@ def unescaped(cell: UserData) -> UserData:
     return _ESCAPED.sub("", cell) if isinstance(cell, str) else cell
 
 
-def is_blank(cell: UserData) -> bool:
-    return cell is None or (isinstance(cell, str) and not cell.strip())
-
-
 class Vocabulary:
     """Gold's own labels or names, which a cell's text stands for."""
 
@@ -100,7 +97,7 @@ class Vocabulary:
         return fold(typed(re.sub(r"^0+(?=\d+$)", "", text.strip())))
 
     def label(self, cell: UserData) -> Label:
-        if is_blank(cell):
+        if is_missing(cell):
             raise Unreadable("the label is blank. Write it in.")
         if (text := cell_text(cell) or "") in self._written:
             return self._written[text]

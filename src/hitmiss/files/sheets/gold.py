@@ -15,10 +15,10 @@ from hitmiss.files.layout.side import find_column
 from hitmiss.files.options import BY_POSITION, FileOptions
 from hitmiss.files.sheets import answers
 from hitmiss.files.sheets.marks import ANSWER, COLUMN, REVIEW, WEIGHT, Marks, read_marks
-from hitmiss.inputs.coded import UserData
+from hitmiss.files.sources.labels import Options
+from hitmiss.inputs.coded import is_missing
 from hitmiss.inputs.ragged import as_list, take
 
-Options = dict[str, UserData]
 NO_WEIGHTS = "none"
 _AT_RANDOM = Answer({"no_gold": "skip"}, "only if they were passed over by chance, as the last rows are")
 _SKIP = Answer({"no_gold": "skip"}, "leave them out")
@@ -33,7 +33,7 @@ def as_gold(table: Table, request: FileOptions, options: Options) -> tuple[Table
         raise InputError(f"The rows of {table.name} are in an order of their own. Leave --id-column out.")
     name = find_column(table, str(request.gold_column or ANSWER), "--gold-column")
     given, task = list(map(answers.unescaped, as_list(table[name]))), marks.shared["task"]
-    if all(blank := list(map(answers.is_blank, given))):
+    if all(blank := list(map(is_missing, given))):
         raise InputError(f"{table.name} has nothing under '{name}' yet. Fill it in first.")
     _check_complete(table, marks, blank, options.get("no_gold"))
     rows = np.flatnonzero(~np.array(blank) | (options.get("no_gold") == "empty"))

@@ -30,9 +30,8 @@ def check_missing_gold(
     side, ours, theirs, absent = layout.gold, gold.origin, pred.origin, pred.missing()
     answered = np.append(pred.sizes > 0 if absent is None else (pred.sizes > 0) & ~absent, False)
     # A tie, or a task that the chosen annotator did not do, is known to have no gold.
-    if (blank := gold.missing()) is not None and side.column.partition("@")[
-        0
-    ] not in side.table.annotators.disputed:
+    is_disputed = side.column.partition("@")[0] in side.table.annotators.disputed
+    if (blank := gold.missing()) is not None and not is_disputed:
         blank = blank & answered[rows]
         blank[np.array(side.table.unlabelled, np.intp)] = False
         if size := blank.sum() if ours.repeats is None else ours.repeats[blank].sum():
