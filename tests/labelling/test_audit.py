@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import hitmiss as hm
 from hitmiss.files.sheets.answers import Vocabulary, as_cell
-from tests.labelling.helpers import FORMATS
+from tests.labelling.helpers import FORMATS, offered
 
 
 def triple(result):
@@ -320,3 +320,10 @@ def test_groups_of_one_row_change_nothing(small, metric):
     assert (plain.f1, plain.perfect) == pytest.approx((grouped.f1, grouped.perfect))
     assert plain.interval(metric=metric) == pytest.approx(grouped.interval(metric=metric), abs=0.03)
     assert plain.by([0] * 110).rows() == grouped.by([0] * 110).rows()
+
+
+def test_audit_runs_the_answer_that_it_offers_about_an_unfinished_review(hitmiss, world, tmp_path):
+    paths, path = world("labels")[1], tmp_path / "review.csv"
+    hitmiss("audit", paths["gold"], paths["v1"], "-o", path)
+    (command,) = offered(hitmiss("audit", paths["gold"], paths["v1"], "--corrections", path))
+    assert hitmiss(*command).code == 0

@@ -102,7 +102,7 @@ def agree(
 
 
 @app.command()
-@reads(pred=PREDS, without=("unreviewed",))
+@reads(pred=PREDS)
 def audit(
     inputs: Inputs,
     output: str = Option("", "--output", "-o", metavar="FILE", help=f"Write a sheet to review, to {_SHEET}"),
